@@ -1,0 +1,44 @@
+"""Writing files so that a kill or a full disk leaves the old content or the new, whole."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from framegate.errors import FramegateError
+
+STATE_FOLDER = ".framegate"
+
+
+@contextmanager
+def staged(path: Path, content: bytes, *, durable: bool = True) -> Iterator[Path]:
+    """Yield a hidden, complete file beside `path`, for the caller to rename or link into place."""
+    draft = path.with_name(f".{secrets.token_hex(8)}.tmp")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("xb") as file:
+                file.write(content)
+                if durable:
+                    file.flush()
+                    os.fsync(file.fileno())
+            yield draft
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise FramegateError(f"cannot write {path}: {error.strerror}.") from error
+
+
+def write_atomically(path: Path, content: bytes, *, durable: bool = True) -> None:
+    """Replace `path`. What can be made again need not be `durable` against a power cut."""
+    with staged(path, content, durable=durable) as draft:
+        draft.replace(path)
+
+
+def state_folder(root: Path) -> Path:
+    """Return the project's `.framegate` folder, which exists and ignores itself in git."""
+    ignore = root / STATE_FOLDER / ".gitignore"
+    if not ignore.exists():
+        write_atomically(ignore, b"*\n", durable=False)
+    return ignore.parent

@@ -1,0 +1,1 @@
+"""Plain values shared by every layer. Nothing here reads a file or loads a pixel library."""

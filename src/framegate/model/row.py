@@ -1,0 +1,257 @@
+"""The ledger row. It also describes rows written by `an.bench`, whose other fields are skipped."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from framegate.model.notation import Box
+from framegate.model.outcome import Outcome, worst
+
+SCHEMA_VERSION = 1
+TOOL = "framegate"
+UNKNOWN_BUILD = "unknown"
+
+State = Literal["measured", "gated", "unavailable"]
+Value = bool | int | float
+Facts = dict[str, Any]  # open-ended JSON, compared only for equality
+
+
+class Record(Struct, frozen=True, omit_defaults=True):
+    """Stored data. A field at its default is left out of the JSON."""
+
+
+class Prediction(Record, frozen=True):
+    """What a lever will do to a metric. `not_applicable` means that it must not move."""
+
+    expect: Literal["increase", "decrease", "no_change", "not_applicable"] | None
+    counts: bool
+    gate: str | None = None
+    state: str | None = None
+
+
+class Optimum(Record, frozen=True):
+    kind: Literal["one_sided", "interior", "guard"]
+    expect: Literal["minimize", "maximize"] | None
+
+
+class SweepGrid(Record, frozen=True):
+    grid: dict[str, list[int]]
+    shipped: str
+
+
+class Declaration(Record, frozen=True):
+    """What a metric means. `version` rises whenever its numbers change."""
+
+    family: str
+    side: str
+    unit: str
+    optimum: Optimum
+    comparison_scope: str | None = None
+    reference: str | None = None
+    version: int | None = None
+    sentence: str = ""
+    threshold_sweep: SweepGrid | None = None
+    under_mutation: dict[str, Prediction] = {}
+
+
+class Declarations(Record, frozen=True):
+    metrics: dict[str, Declaration]
+    tripwires: dict[str, Declaration]
+
+
+class Cell(Record, frozen=True):
+    """One reading of one metric in one scene."""
+
+    state: State
+    value: Value | None
+    gate: str | None = None
+    detail: str | None = None
+    family: str | None = None
+    side: str | None = None
+    comparison_scope: str | None = None
+    reference: str | None = None
+    sweep: Any = None  # {label: [counted, of]}; an impossible one is refused, not unreadable
+    median: float | None = None
+    frames_measured: int | None = None
+    changed_px: int | None = None
+    max_delta: int | None = None
+    closest_pair: tuple[str, str] | None = None
+    under_mutation: dict[str, Prediction] | None = None  # only `an.bench` repeats these
+
+
+class Finding(Record, frozen=True):
+    """Something wrong with the clip or its delivery. `frames` are source indices."""
+
+    kind: str
+    severity: Literal["fault", "note"]
+    frames: list[int]
+    detail: str
+    accepted: bool = False
+
+    @property
+    def fails(self) -> bool:
+        return self.severity == "fault" and not self.accepted
+
+
+class LimitCheck(Record, frozen=True):
+    state: Literal["kept", "broken", "unmeasured"]
+    value: Value | None
+    min: float | None = None
+    max: float | None = None
+
+
+class FrameChange(Record, frozen=True):
+    """How one frame differs from its golden. Frames of two sizes have no window."""
+
+    index: int
+    changed_px: int
+    max_delta: int
+    bbox: Box
+    min_ssim_win8: float | None = None
+    worst_window: Box | None = None
+    shape_mismatch: str | None = None
+
+
+class GoldenReport(Struct, frozen=True):
+    """The golden gate's result for one scene."""
+
+    state: State
+    gate: str | None = None
+    identical: bool | None = None
+    detail: str | None = None
+    changed_frames: list[int] = []
+    changes: list[FrameChange] = []  # the changed frames that are pinned
+    pinned: list[int] = []
+    record_sha256: str | None = None
+    reason: str | None = None
+    accepted: bool = False  # the scene pins nothing, and says that it means to
+
+    @property
+    def outcome(self) -> Outcome:
+        if self.state == "measured":
+            return Outcome.PASS if self.identical else Outcome.FAIL
+        return Outcome.PASS if self.accepted else Outcome.INCONCLUSIVE
+
+
+class Environment(Record, frozen=True):
+    """Where numbers were made. A scene's facts override the row's, key by key."""
+
+    render_side: Facts = {}
+    encode_side: Facts = {}
+    versions: dict[str, str] = {}
+
+
+class OffPaletteColour(Record, frozen=True):
+    hex: str
+    count: int
+    blend_of: tuple[str, str] | None
+
+
+class SceneProvenance(Record, frozen=True):
+    scene_contract_sha256: str | None = None
+    source_pixels_sha256: str | None = None
+    video_sha256: str | None = None  # of the video packets
+    resolution: tuple[int, int] | None = None
+    fps: int | float | None = None
+    n_frames: int | None = None
+    shot_order: list[str] | None = None
+    palette_hex: list[str] | None = None
+    tolerances: Facts | None = None
+    masks: dict[str, Facts] | None = None
+    off_palette_top_colours: list[OffPaletteColour] = []
+    ignore: list[Box] = []
+    golden: GoldenReport | None = None
+    environment: Environment | None = None
+    wall_seconds: float | None = None
+
+
+class SceneBlock(Struct, frozen=True):
+    metrics: dict[str, Cell]
+    tripwires: dict[str, Cell]
+    provenance: SceneProvenance
+    findings: list[Finding] = []
+    limits: dict[str, LimitCheck] = {}
+
+    @property
+    def cells(self) -> dict[str, Cell]:
+        return self.metrics | self.tripwires
+
+    @property
+    def outcome(self) -> Outcome:
+        """Judge the scene by itself: its golden gate, its findings and its limits."""
+        golden = self.provenance.golden
+        by_limit = {
+            "kept": Outcome.PASS,
+            "broken": Outcome.FAIL,
+            "unmeasured": Outcome.INCONCLUSIVE,
+        }
+        return worst(
+            [
+                golden.outcome if golden else Outcome.PASS,
+                *(Outcome.FAIL for cell in self.tripwires.values() if cell.value is False),
+                *(Outcome.FAIL for finding in self.findings if finding.fails),
+                *(by_limit[limit.state] for limit in self.limits.values()),
+            ]
+        )
+
+
+class Criterion(Record, frozen=True):
+    """What a scene must show for a lever to be caught."""
+
+    kind: Literal["families", "every_prediction", "finding", "check_fails"]
+    families: int | None = None
+    finding: str | None = None
+
+
+class LeverDeclaration(Record, frozen=True):
+    """A lever as a row records it. Its predictions stand in the metrics' declarations."""
+
+    side: Literal["render", "encode"]
+    kind: Literal["setting", "filter"]
+    what: str
+    change: Facts  # exactly what is changed, so that two levers cannot pass for each other
+    criterion: Criterion
+    scenes: list[str] = []  # all of these must catch it; if there are none, any one may
+
+
+class GitState(Struct, frozen=True):
+    sha: str | None = None
+    branch: str | None = None
+    dirty: bool | None = None
+
+
+class RowProvenance(Record, frozen=True):
+    git: GitState
+    environment: Environment
+    render_kwargs: Any = None
+    encode_command_source: Any = None
+    decode_commands: Any = None
+
+
+class Shard(Record, frozen=True):
+    """Part `index` (from 1) of `of`. `scenes` are those of all the parts together."""
+
+    index: int
+    of: int
+    scenes: list[str]
+
+
+class Row(Record, frozen=True):
+    schema_version: int
+    tool: str
+    provenance: RowProvenance
+    metric_declarations: Declarations
+    scenes: dict[str, SceneBlock]
+    generated_at: str | None = None
+    mutations: list[str] = []  # the levers that are declared
+    levers: dict[str, LeverDeclaration] = {}
+    mutation: str | None = None  # the lever that was pulled
+    shard: Shard | None = None
+    errors: dict[str, str] = {}  # scenes that could not be rendered or read
+
+    @property
+    def outcome(self) -> Outcome:
+        """Judge the row by itself, without a baseline."""
+        if self.errors:
+            return Outcome.ERROR
+        return worst(scene.outcome for scene in self.scenes.values())

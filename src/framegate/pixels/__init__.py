@@ -1,0 +1,1 @@
+"""Array kernels. Nothing here reads or writes a file."""

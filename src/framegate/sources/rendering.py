@@ -1,0 +1,59 @@
+"""The one interface between a pipeline and the instrument."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack
+from dataclasses import dataclass, field
+from fractions import Fraction
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+from framegate.model.row import Facts
+from framegate.model.take import Take
+from framegate.pixels.frame import Frame
+
+Resource = TypeVar("Resource")
+
+
+@dataclass(frozen=True)
+class Renderer:
+    """Who drew the frames. Goldens are filed under `name` and `build`."""
+
+    name: str
+    build: str | None = ""  # empty if there is none to tell, None if it could not be determined
+    facts: Facts = field(default_factory=dict)  # further render-side facts for the row
+
+
+@dataclass(frozen=True)
+class Rendering:
+    """An open source. Each call of `frames` starts again from the first frame."""
+
+    renderer: Renderer
+    frames: Callable[[], Iterator[Frame]]
+    count: int | None = None  # where it is known beforehand
+    rate: Fraction | None = None  # where the source has one of its own
+    video: Path | None = None
+    knobs: frozenset[str] = frozenset()  # those that it is known to have
+    takes_any_knob: bool = False  # it accepts others too, and may or may not heed them
+    shots: tuple[tuple[str, int], ...] = ()  # name and length
+
+
+class Studio(ExitStack):
+    """What the scenes of one run share, such as the browser. Any thread may use it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._lock = threading.RLock()
+        self._open: dict[object, object] = {}
+
+    def shared(
+        self, opener: Callable[..., AbstractContextManager[Resource]], *key: Any
+    ) -> Resource:
+        """Enter `opener(*key)` on first use, and keep it open until the run ends."""
+        with self._lock:
+            if (opener, key) not in self._open:
+                self._open[opener, key] = self.enter_context(opener(*key))
+            return cast(Resource, self._open[opener, key])
+
+
+Source = Callable[[Take, Studio], AbstractContextManager[Rendering]]
