@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import shlex
 from collections.abc import Iterable
 from fractions import Fraction
 from itertools import groupby
@@ -21,7 +22,7 @@ def parse_rate(written: float | str | Fraction) -> Fraction:
     rate = Fraction(found[1]) / int(found[2] or 1) if found else Fraction(0)
     if not Fraction(1, 1000) <= rate <= 1000:
         raise FramegateError(
-            f'fps is "{written}". Give a rate from 0.001 to 1000, such as 24, 29.97 or "30000/1001".'
+            f'fps is "{written}". Give 0.001 to 1000, such as 24, 29.97 or "30000/1001".'
         )
     for whole in (24, 30, 48, 60, 120):
         if abs(rate - Fraction(whole * 1000, 1001)) < Fraction(1, 200):
@@ -62,3 +63,10 @@ def nearest(name: str, known: Iterable[str]) -> str:
     if close := difflib.get_close_matches(name.strip().lower(), names, n=1, cutoff=0.5):
         return f'Did you mean "{close[0]}"?'
     return f"Choose from: {', '.join(names[:30]) or 'nothing'}{', …' if names[30:] else '.'}"
+
+
+def bless_command(scenes: Iterable[str] = ()) -> str:
+    """Return the command that accepts today's pixels, safe to paste into a shell."""
+    names = list(scenes)
+    end_of_options = ["--"] if any(name.startswith("-") for name in names) else []
+    return shlex.join(["framegate", "bless", "--reason", "why it changed", *end_of_options, *names])
