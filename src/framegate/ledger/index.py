@@ -1,0 +1,129 @@
+"""The ledger's files in order, found without reading whole rows."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+import msgspec
+
+from framegate.errors import FramegateError
+from framegate.ledger.codec import UnreadableRow, load_row
+from framegate.ledger.git import LEDGER_FOLDER
+from framegate.model.limits import MAX_ROW_BYTES
+from framegate.model.row import Row
+
+_FILE_NAME = re.compile(r"\d{4}-\d\d-\d\d-(?:([0-9a-f]{7})|nogit)(-dirty)?(?:-\d+)?\.json")
+_OPENING = re.compile(rb'\{\s*"generated_at":\s*"([ !#-~]*)"')  # keys are sorted: this is first
+_UNDATED = datetime.min.replace(tzinfo=UTC)
+
+
+@dataclass(frozen=True, order=True)
+class Entry:
+    """A file that looks like a clean row. Entries sort by time, then by name."""
+
+    time: datetime
+    name_order: tuple[str, int]
+    path: Path
+    sha7: str | None
+
+
+class _SceneNames(msgspec.Struct):
+    scenes: dict[str, msgspec.Raw]
+
+
+class Index:
+    """`entries` are oldest first. `skipped` grows as files turn out not to be usable rows."""
+
+    def __init__(self, root: Path) -> None:
+        self.skipped: dict[str, str] = {}
+        self.dirty = 0
+        self.entries = sorted(filter(None, map(self._entry, _files_in(root / LEDGER_FOLDER))))
+
+    def rows(self, entries: Iterable[Entry]) -> Iterator[tuple[Entry, Row]]:
+        """Read the entries one at a time, leaving out those that are not clean rows after all."""
+        for entry in entries:
+            if row := self._read(entry.path):
+                yield entry, row
+
+    def _entry(self, path: Path) -> Entry | None:
+        if not path.is_file() or path.suffix != ".json":
+            self.skipped[path.name] = "it is not a .json file"
+            return None
+        if "-dirty" in path.name:
+            self.dirty += 1
+            return None
+        named, opening = _FILE_NAME.fullmatch(path.name), _OPENING.match(_first_bytes(path))
+        if named and opening:
+            return Entry(time_of(opening[1].decode()), _name_order(path), path, named[1])
+        if not (row := self._read(path)):
+            return None
+        sha = row.provenance.git.sha
+        return Entry(time_of(row.generated_at), _name_order(path), path, sha and sha[:7])
+
+    def _read(self, path: Path) -> Row | None:
+        try:
+            row = load_row(path)
+        except UnreadableRow as error:
+            self.skipped[path.name] = error.why
+            return None
+        if reason := why_not_filed(row):
+            self.skipped[path.name] = reason
+            return None
+        if row.provenance.git.dirty:
+            self.dirty += 1
+            return None
+        return row
+
+
+def why_not_filed(row: Row) -> str | None:
+    """Say why a row has no place in the ledger."""
+    if row.mutation is not None:
+        return f"it was made with the lever {row.mutation!r} pulled"
+    if row.shard:
+        return f"it is only shard {row.shard.index} of {row.shard.of}"
+    if row.errors:
+        return f"its scene {min(row.errors)!r} could not be measured"
+    return None
+
+
+def time_of(generated_at: str | None) -> datetime:
+    """Read a row's time. One that cannot be read is earlier than all others."""
+    try:
+        time = datetime.fromisoformat(generated_at or "")
+        return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        return _UNDATED
+
+
+def may_have_any(entry: Entry, scenes: set[str]) -> bool:
+    """Rule a row out by skimming its scenes' names, many times faster than reading it."""
+    content = _first_bytes(entry.path, MAX_ROW_BYTES)
+    try:
+        return not scenes.isdisjoint(msgspec.json.decode(content, type=_SceneNames).scenes)
+    except (ValueError, RecursionError, msgspec.DecodeError):
+        return True  # reading it will say what is wrong
+
+
+def _files_in(folder: Path) -> list[Path]:
+    try:
+        return [path for path in folder.iterdir() if not path.name.startswith(".")]
+    except FileNotFoundError:
+        return []
+    except OSError as error:
+        raise FramegateError(f"cannot list the rows in {folder}: {error.strerror}.") from error
+
+
+def _first_bytes(path: Path, count: int = 128) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(count)
+    except OSError:
+        return b""
+
+
+def _name_order(path: Path) -> tuple[str, int]:
+    """Put a name before its numbered successors: `….json`, `…-2.json`, `…-10.json`."""
+    numbered = re.fullmatch(r"(.*)-(\d{1,6})", path.stem)
+    return (numbered[1], int(numbered[2])) if numbered else (path.stem, 1)
