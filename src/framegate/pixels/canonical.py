@@ -1,0 +1,80 @@
+"""The forms in which a frame is hashed and measured."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from framegate.model.notation import Box, Colour
+from framegate.pixels.frame import Bytes, Pixels
+from framegate.pixels.jit import kernel
+
+
+def canonical(pixels: Pixels) -> Pixels:
+    """Return RGB if the picture is opaque, else RGBA with no colour under alpha 0."""
+    pixels = np.require(pixels, requirements="CW")
+    if pixels.shape[2] == 3:
+        return pixels
+    colour = np.empty((*pixels.shape[:2], 3), pixels.dtype)
+    if _copy_colour(pixels.reshape(-1), colour.reshape(-1)) == np.iinfo(pixels.dtype).max:
+        return colour
+    visible = np.empty_like(pixels)
+    _copy_visible(pixels.reshape(-1), visible.reshape(-1))
+    return visible
+
+
+def flatten(pixels: Pixels, matte: Colour) -> Bytes:
+    """Return 8-bit RGB, with any alpha composited on `matte`."""
+    pixels = np.require(pixels, requirements="CW")
+    if pixels.dtype == np.uint16:
+        deep, pixels = pixels, np.empty(pixels.shape, np.uint8)
+        _round_to_bytes(deep.reshape(-1), pixels.reshape(-1))
+    if pixels.shape[2] == 3:
+        return pixels
+    rgb = np.empty((*pixels.shape[:2], 3), np.uint8)
+    _composite(pixels.reshape(-1), *matte, rgb.reshape(-1))
+    return rgb
+
+
+def blanked(pixels: Pixels, regions: Sequence[Box]) -> Pixels:
+    """Return the canonical picture with `regions` painted opaque black."""
+    if not regions:
+        return pixels
+    painted = pixels.copy()
+    for x, y, width, height in regions:
+        painted[y : y + height, x : x + width, :3] = 0
+        painted[y : y + height, x : x + width, 3:] = np.iinfo(pixels.dtype).max
+    return canonical(painted)
+
+
+@kernel
+def _copy_colour(rgba: Pixels, rgb: Pixels) -> int:
+    """Return the bits that every alpha sample has."""
+    common = np.uint16(0xFFFF)
+    for i in range(rgb.size // 3):
+        rgb[3 * i], rgb[3 * i + 1], rgb[3 * i + 2] = rgba[4 * i], rgba[4 * i + 1], rgba[4 * i + 2]
+        common = np.uint16(common & rgba[4 * i + 3])
+    return int(common)
+
+
+@kernel
+def _copy_visible(rgba: Pixels, out: Pixels) -> None:
+    for i in range(rgba.size // 4):
+        shown = rgba[4 * i + 3] != 0
+        for channel in range(4):
+            out[4 * i + channel] = rgba[4 * i + channel] * shown
+
+
+@kernel
+def _round_to_bytes(deep: Pixels, out: Bytes) -> None:
+    for i in range(deep.size):
+        out[i] = (np.uint32(deep[i]) * 255 + 32895) >> 16  # the nearest of deep / 257
+
+
+@kernel
+def _composite(rgba: Bytes, red: int, green: int, blue: int, rgb: Bytes) -> None:
+    matte = (np.uint8(red), np.uint8(green), np.uint8(blue))
+    for i in range(rgb.size // 3):
+        alpha = rgba[4 * i + 3]
+        for channel in range(3):
+            mixed = np.uint16(rgba[4 * i + channel] * alpha + matte[channel] * (255 - alpha) + 127)
+            rgb[3 * i + channel] = mixed // np.uint16(255)
