@@ -1,0 +1,67 @@
+"""Reading and writing single pictures."""
+
+import io
+import os
+from pathlib import Path
+from typing import Any
+
+import imagecodecs
+import numpy as np
+from numpy.typing import NDArray
+
+from framegate.errors import FramegateError
+from framegate.media.arrays import samples_of_image, with_colour_channels
+from framegate.media.formats import damaged, format_of, read_bytes, unreadable
+from framegate.media.png import decode_png
+from framegate.model.limits import check_size
+from framegate.pixels.frame import Pixels
+
+STILL_FORMATS = ("PNG", "TIFF", "BMP", "WebP", "JPEG")
+
+
+def read_image(path: str | os.PathLike[str]) -> Pixels:
+    """Return a picture as RGB or RGBA, uint8 or uint16, with no gamma applied."""
+    return decode_image(read_bytes(Path(path)), str(path))
+
+
+def decode_image(data: bytes, name: str) -> Pixels:
+    """Decode a file's content. `name` stands for it in messages."""
+    found = format_of(data)
+    if found not in STILL_FORMATS:
+        raise unreadable(name, data, "a PNG, TIFF, BMP, WebP or JPEG picture")
+    try:
+        return with_colour_channels(_decode(found, data, name))
+    except (FramegateError, MemoryError):
+        raise
+    except Exception as error:  # the decoders meet damaged files with errors of many types
+        raise damaged(name, error) from error
+
+
+def encode_png(pixels: Pixels, *, fast: bool = False) -> bytes:
+    """Return a PNG file. A `fast` one is larger."""
+    options = {"level": 1, "filter": imagecodecs.PNG.FILTER.UP} if fast else {}
+    return bytes(imagecodecs.png_encode(np.ascontiguousarray(pixels), **options))
+
+
+def _decode(found: str, data: bytes, name: str) -> NDArray[Any]:
+    if found == "PNG":
+        return decode_png(data, name)
+    if found == "TIFF":
+        from framegate.media.tiff import decode_tiff
+
+        return decode_tiff(data, name)
+    return _decode_with_pillow(found, data, name)
+
+
+def _decode_with_pillow(found: str, data: bytes, name: str) -> NDArray[Any]:
+    from PIL.BmpImagePlugin import BmpImageFile
+    from PIL.JpegImagePlugin import JpegImageFile
+    from PIL.WebPImagePlugin import WebPImageFile
+
+    # `Image.open` would apply Pillow's own size limit, which is below framegate's.
+    readers: dict[str, Any] = {"BMP": BmpImageFile, "JPEG": JpegImageFile, "WebP": WebPImageFile}
+    with readers[found](io.BytesIO(data)) as image:
+        check_size(image.width, image.height, name)
+        if getattr(image, "is_animated", False):
+            raise FramegateError(f"{name} is an animated {found}. Give its frames as pictures.")
+        return samples_of_image(image, name)
