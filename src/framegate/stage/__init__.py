@@ -1,0 +1,1 @@
+"""The reference stage: a calibration target, and the subject of the demo."""

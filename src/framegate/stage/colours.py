@@ -1,0 +1,11 @@
+"""The colours that the reference scenes share."""
+
+INK = "#1b2140"
+NAVY = "#27408b"
+PLUM = "#7b3294"
+CORAL = "#ee4035"
+ORANGE = "#f77f2a"
+AMBER = "#ffc233"
+TEAL = "#0fa896"
+SKY = "#48a9f0"
+CREAM = "#fdf3dd"

@@ -1,0 +1,1 @@
+"""The stage's scenes. The demo copies these files into its project."""
