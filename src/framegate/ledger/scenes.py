@@ -1,11 +1,11 @@
-"""Taking scenes out of rows, and putting the scenes of several rows into one."""
+"""What a row says of its scenes; taking scenes out of rows, and putting them together."""
 
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from msgspec.structs import asdict, replace
 
-from framegate.model.row import Environment, Row, SceneBlock
+from framegate.model.row import Declaration, Environment, Row, SceneBlock
 
 _PARTS = Environment.__struct_fields__
 
@@ -20,6 +20,10 @@ def restricted(row: Row, scenes: Collection[str]) -> Row:
     )
 
 
+def declarations_of(row: Row) -> dict[str, Declaration]:
+    return row.metric_declarations.metrics | row.metric_declarations.tripwires
+
+
 def environment_of(row: Row, scene: SceneBlock) -> Environment:
     """Return where a scene's numbers were made: the row's facts, overridden by its own."""
     return _overridden(row.provenance.environment, scene.provenance.environment)
@@ -29,7 +33,7 @@ def joined(rows: Sequence[Row]) -> Row:
     """Return the first row with the scenes of all. Each scene keeps its own environment."""
     environments = [asdict(row.provenance.environment) for row in rows]
     shared = {part: _agreed([each[part] for each in environments]) for part in _PARTS}
-    scenes = {}
+    scenes: dict[str, SceneBlock] = {}
     for row, environment in zip(rows, environments, strict=True):
         particular = Environment(**{p: _without(environment[p], shared[p]) for p in _PARTS})
         scenes |= {name: _made_in(particular, scene) for name, scene in row.scenes.items()}
@@ -43,7 +47,7 @@ def joined(rows: Sequence[Row]) -> Row:
 
 def method_of(row: Row) -> tuple[object, ...]:
     """Return what must be equal in rows whose scenes are to be read under one heading."""
-    declared = row.metric_declarations.metrics | row.metric_declarations.tripwires
+    declared = declarations_of(row)
     return (
         row.tool,
         {name: replace(each, sentence="", under_mutation={}) for name, each in declared.items()},

@@ -12,6 +12,14 @@ Verdict = Literal[
     "unchanged", "regression", "improvement", "changed", "gated", "unstable",
     "no_prediction", "as_declared", "unexpected_movement", "did_not_move", "contrary",
 ]  # fmt: skip
+CauseKind = Literal[
+    "scene_error", "golden_mismatch", "fault", "limit_broken", "regression",
+    "environment_differs", "scene_differs", "metric_refused", "coverage_lost", "picture_changed",
+    "settings_changed", "unstable", "scene_removed", "nothing_compared",
+    "golden_undecided", "limit_unmeasured",
+    "scene_new", "blessed_again", "ignored_region",
+    "lever_not_applied", "criterion_unmet", "unexpected_movement", "lever_caught",
+]  # fmt: skip
 
 
 class Refusal(Struct, frozen=True):
@@ -20,6 +28,16 @@ class Refusal(Struct, frozen=True):
     key: str
     before: object
     after: object
+
+
+class Cause(Struct, frozen=True):
+    """One reason for the outcome, however many cells it touches. `detail` is one safe line."""
+
+    kind: CauseKind
+    outcome: Outcome
+    detail: str
+    metrics: list[str] = []
+    scenes: list[str] = []
 
 
 class MetricComparison(Struct, frozen=True, omit_defaults=True):
@@ -34,6 +52,11 @@ class MetricComparison(Struct, frozen=True, omit_defaults=True):
     direction: Direction | None = None
     verdict: Verdict | None = None
     gate: str | None = None
+    sweep: Literal["stable", "unstable", "unknown"] | None = None
+
+    @property
+    def judged(self) -> bool:
+        return self.state == "compared" and self.verdict != "gated"
 
 
 class SceneComparison(Struct, frozen=True):
@@ -44,6 +67,7 @@ class SceneComparison(Struct, frozen=True):
     blessed_again: str | None = None  # the reason, if it was blessed since the first row
     applied: bool | None = None  # under a mutation: the lever left its trace here
     witnesses: list[str] = []
+    settings_changed: list[Refusal] = []  # of the user's encoder; they refuse nothing
 
 
 class Comparison(Struct, frozen=True):
@@ -52,3 +76,9 @@ class Comparison(Struct, frozen=True):
     environment_refusals: list[Refusal]
     scenes: dict[str, SceneComparison]
     criterion_met_on: list[str] = []
+    causes: list[Cause] = []  # worst first
+    caveats: list[str] = []  # what could not be checked; they decide nothing
+    new_scenes: list[str] = []
+    removed_scenes: list[str] = []
+    advice: str = ""  # introduces `next_command`
+    next_command: str = ""

@@ -1,0 +1,165 @@
+"""Why a scene passes, fails or is left undecided when no lever is pulled."""
+
+from collections.abc import Iterable, Iterator
+
+from msgspec.structs import replace
+
+from framegate.compare.keys import last_part, narrowed
+from framegate.compare.metrics import measured
+from framegate.compare.own import own_failures
+from framegate.compare.pair import Pair, passes_its_golden
+from framegate.ledger.wording import one_line, shown
+from framegate.model.comparison import Cause, MetricComparison, Refusal
+from framegate.model.outcome import Outcome
+from framegate.model.row import UNKNOWN_BUILD
+
+Located = tuple[str | None, Cause]  # a cause, and the scene that it is of
+
+PASS, INCONCLUSIVE, FAIL = Outcome.PASS, Outcome.INCONCLUSIVE, Outcome.FAIL
+
+_AUTHORED_KEYS = {
+    "scene_contract_sha256", "resolution", "fps", "n_frames", "shot_order", "palette_hex",
+}  # fmt: skip
+# An encoder derives much from a clip's size and rate. It does not derive its rate control.
+_SHAPE_KEYS = {"resolution", "fps", "n_frames"}
+_DERIVED_FROM_SHAPE = {"encoder_threads", "pix_fmt", "scale_filter"}
+_RATE_CONTROL = {"rc", "crf", "qp", "bitrate"}
+_NOT_COMPARED = {
+    "common": "nothing is compared",
+    "render": "the render side is not compared",
+    "encode": "the encode side is not compared",
+}
+
+
+def plain_causes(pair: Pair) -> list[Cause]:
+    causes = [*own_failures(pair.new), *_moved(pair)]
+    if pair.blessed_again is not None:
+        causes.append(Cause("blessed_again", PASS, f"blessed: {one_line(pair.blessed_again)}"))
+    causes += _unexcused_refusals(pair)
+    if not any(cause.kind == "golden_mismatch" for cause in causes):
+        causes += _gated_by_the_picture(pair)
+    return [*causes, *_uncompared_metrics(pair)]
+
+
+def refusal_causes(pair: Pair) -> Iterator[Cause]:
+    """Yield every refusal, with nothing excused."""
+    for side, mismatches in pair.environment.items():
+        yield from (_environment_cause(side, each) for each in mismatches)
+    yield from map(_scene_cause, pair.refusals)
+    for name, metric in pair.metrics.items():
+        if metric.state == "refused" and metric.refusal != "environment_differs":
+            yield _refused_metric(name, metric)
+
+
+def changes_in_words(mismatches: list[Refusal], most: int = 4) -> str:
+    first = sorted(mismatches, key=lambda each: each.key not in _RATE_CONTROL)[:most]
+    more = f" and {len(mismatches) - most} more" if mismatches[most:] else ""
+    return ", ".join(map(_change_in_words, first)) + more
+
+
+def grouped(causes: Iterable[Located]) -> list[Cause]:
+    """Say each cause once, with all the scenes and metrics that it touches. Worst first."""
+    groups: dict[tuple[str, str], tuple[Cause, dict[str, None], dict[str, None]]] = {}
+    for scene, cause in causes:
+        _, scenes, metrics = groups.setdefault((cause.kind, cause.detail), (cause, {}, {}))
+        scenes.update(dict.fromkeys(cause.scenes if scene is None else [scene]))
+        metrics.update(dict.fromkeys(cause.metrics))
+    merged = (
+        replace(cause, scenes=list(scenes), metrics=sorted(metrics))
+        for cause, scenes, metrics in groups.values()
+    )
+    return sorted(merged, key=lambda cause: -list(Outcome).index(cause.outcome))
+
+
+def with_verdict(pair: Pair, verdict: str) -> list[str]:
+    return [name for name, metric in pair.metrics.items() if metric.verdict == verdict]
+
+
+def _moved(pair: Pair) -> Iterator[Cause]:
+    if worse := with_verdict(pair, "regression"):
+        since = f" ({changes_in_words(pair.settings_changed)})" if pair.settings_changed else ""
+        yield Cause("regression", FAIL, f"worse than before{since}", worse)
+    if unstable := with_verdict(pair, "unstable"):
+        detail = "better at some thresholds and worse at others"
+        yield Cause("unstable", INCONCLUSIVE, detail, unstable)
+
+
+def _unexcused_refusals(pair: Pair) -> Iterator[Cause]:
+    """A bless excuses what its author changed and a new renderer, but not the encoder."""
+    blessed = pair.blessed_again is not None
+    sides_measured = {"common"} | {
+        pair.declared[name].side
+        for name, cell in pair.old.cells.items()
+        if measured(cell) is not None and name in pair.declared
+    }
+    for side, mismatches in pair.environment.items():
+        for each in mismatches:
+            derived = _reshaped(pair) and last_part(each.key) in _DERIVED_FROM_SHAPE
+            if side in sides_measured and not (blessed and (side == "render" or derived)):
+                yield _environment_cause(side, each)
+    for each in pair.refusals:
+        if not (blessed and each.key in _AUTHORED_KEYS):
+            yield _scene_cause(each)
+
+
+def _gated_by_the_picture(pair: Pair) -> Iterator[Cause]:
+    gated = with_verdict(pair, "gated")
+    settings = [
+        each for each in pair.settings_changed if each.key in _RATE_CONTROL or not _reshaped(pair)
+    ]
+    if settings and (gated or pair.refusals):
+        changes = changes_in_words(settings)
+        detail = f"the encoder changed ({changes}) along with the picture, so it is not judged"
+        yield Cause("settings_changed", INCONCLUSIVE, detail, gated)
+    elif gated and pair.blessed_again is None:
+        if pair.new.provenance.ignore and passes_its_golden(pair.new):
+            detail = "only ignored regions changed, but that keeps the encoder from being judged"
+            yield Cause("ignored_region", PASS, detail, gated)
+        else:
+            detail = "the picture changed without a bless, so the encoder is not judged"
+            yield Cause("picture_changed", INCONCLUSIVE, detail, gated)
+
+
+def _uncompared_metrics(pair: Pair) -> Iterator[Cause]:
+    """Yield what the first row measured and this comparison could not judge."""
+    old, new = pair.old.cells, pair.new.cells
+    faulty = any(finding.fails for finding in pair.new.findings)
+    redrawn = pair.blessed_again is not None and pair.source_differs
+    for name, metric in pair.metrics.items():
+        if measured(old.get(name)) is None:
+            continue
+        if metric.state == "refused" and metric.refusal != "environment_differs":
+            yield _refused_metric(name, metric)
+        elif metric.coverage == "lost":
+            # A fault gates metrics and is the cause; a new picture may have no edges to measure.
+            explained = faulty if new[name].state == "gated" else redrawn
+            if not explained:
+                why = one_line(metric.detail or metric.gate or new[name].state)
+                yield Cause("coverage_lost", INCONCLUSIVE, f"no longer measured: {why}", [name])
+
+
+def _reshaped(pair: Pair) -> bool:
+    return any(each.key in _SHAPE_KEYS for each in pair.refusals)
+
+
+def _refused_metric(name: str, metric: MetricComparison) -> Cause:
+    return Cause("metric_refused", INCONCLUSIVE, f"not compared: {metric.detail}", [name])
+
+
+def _environment_cause(side: str, mismatch: Refusal) -> Cause:
+    detail = f"{_NOT_COMPARED[side]}: {changes_in_words([mismatch])}"
+    return Cause("environment_differs", INCONCLUSIVE, detail)
+
+
+def _scene_cause(mismatch: Refusal) -> Cause:
+    return Cause("scene_differs", INCONCLUSIVE, f"not compared: {changes_in_words([mismatch])}")
+
+
+def _change_in_words(mismatch: Refusal) -> str:
+    if mismatch.key == "scene_contract_sha256":
+        return "the scene's settings or inputs changed"
+    part = narrowed(mismatch)
+    key = part.key.removeprefix("environment.render_side.").removeprefix("environment.encode_side.")
+    if part.before == part.after == UNKNOWN_BUILD:
+        return f"{key} is unknown"
+    return f"{shown(key)} {shown(part.before)} → {shown(part.after)}"

@@ -1,0 +1,105 @@
+"""Whether the instrument caught a pulled lever."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from framegate.compare.causes import Located, plain_causes, with_verdict
+from framegate.compare.lever import REQUIRED_FAMILIES, PulledLever
+from framegate.compare.metrics import prediction_for
+from framegate.compare.own import own_failures
+from framegate.compare.pair import Pair, pair_up
+from framegate.ledger.scenes import declarations_of
+from framegate.ledger.wording import listed, shown
+from framegate.model.comparison import Cause
+from framegate.model.notation import counted
+from framegate.model.outcome import Outcome
+from framegate.model.row import Row
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What one scene showed of the lever."""
+
+    met: bool
+    witnesses: list[str]
+    summary: str
+
+
+def evidence_of(before: Row, after: Row, name: str, pair: Pair, lever: PulledLever) -> Evidence:
+    if not pair.applied:
+        return Evidence(False, [], "the lever left no trace")
+    if pair.environment["common"]:
+        return Evidence(False, [], "the rows are not comparable")
+    if lever.criterion.kind == "finding":
+        return _by_finding(pair, lever.criterion.finding or "")
+    if lever.criterion.kind == "check_fails":
+        return _by_failing_check(pair_up(before, after, name))
+    earlier = declarations_of(before)
+    counting = {
+        metric
+        for metric, declared in pair.declared.items()
+        if (said := prediction_for(lever.name, declared, earlier.get(metric))) and said.counts
+    }
+    witnesses = [metric for metric in with_verdict(pair, "as_declared") if metric in counting]
+    if lever.criterion.kind == "every_prediction":
+        if missed := sorted(counting.difference(witnesses)):
+            return Evidence(False, witnesses, f"{listed(missed)} did not do as declared")
+        return Evidence(bool(witnesses), witnesses, counted(len(witnesses), "prediction") + " held")
+    families = sorted({pair.declared[metric].family for metric in witnesses})
+    needed = max(lever.criterion.families or REQUIRED_FAMILIES, 1)
+    summary = f"witnesses from {listed(families) or 'no family'} ({needed} needed)"
+    return Evidence(len(families) >= needed, witnesses, summary)
+
+
+def unexpected_movement(pair: Pair) -> Iterator[Cause]:
+    if moved := with_verdict(pair, "unexpected_movement"):
+        detail = "moved, although declared out of the lever's reach"
+        yield Cause("unexpected_movement", Outcome.FAIL, detail, moved)
+
+
+def lever_causes(
+    lever: PulledLever, pairs: dict[str, Pair], evidence: dict[str, Evidence]
+) -> Iterator[Located]:
+    """Yield whether the lever was caught: by all the scenes that it names, or else by any."""
+    if lever.not_pulled:
+        detail = f"the second row was made with {lever.not_pulled}"
+        yield None, Cause("lever_not_applied", Outcome.FAIL, detail)
+        return
+    if not any(pair.applied for pair in pairs.values()):
+        trace = "the source" if lever.side == "render" else "the stream alone"
+        detail = f"the lever left no trace: it changed {trace} in no scene"
+        yield None, Cause("lever_not_applied", Outcome.FAIL, detail)
+        return
+    met = [name for name in evidence if evidence[name].met]
+    for name in met:
+        detail = f"caught: {evidence[name].summary}"
+        yield name, Cause("lever_caught", Outcome.PASS, detail, evidence[name].witnesses)
+    for name in lever.scenes or ([] if met else list(evidence)):
+        if name not in evidence or not evidence[name].met:
+            why = evidence[name].summary if name in evidence else "the scene is not in both rows"
+            yield name, Cause("criterion_unmet", Outcome.FAIL, f"missed: {why}")
+
+
+def _by_finding(pair: Pair, kind: str) -> Evidence:
+    if any(each.kind == kind and each.severity == "fault" for each in pair.old.findings):
+        return Evidence(False, [], f"the first row has the fault {shown(kind)} too")
+    if any(each.kind == kind and each.fails for each in pair.new.findings):
+        return Evidence(True, [kind], f"the fault {shown(kind)} appeared")
+    return Evidence(False, [], f"no unaccepted fault {shown(kind)} appeared")
+
+
+def _by_failing_check(plain: Pair) -> Evidence:
+    """What already failed the first row is no sign of the lever."""
+    already = {(cause.kind, *cause.metrics) for cause in own_failures(plain.old)}
+    earlier_faults = {each.kind for each in plain.old.findings if each.fails}
+    faults = {each.kind for each in plain.new.findings if each.fails} - earlier_faults
+    failures = [
+        cause
+        for cause in plain_causes(plain)
+        if cause.outcome is Outcome.FAIL
+        and cause.kind != "fault"
+        and (cause.kind, *cause.metrics) not in already
+    ]
+    witnesses = sorted({*faults, *(metric for cause in failures for metric in cause.metrics)})
+    met = bool(failures or faults)
+    return Evidence(met, witnesses, "a check fails" if met else "nothing new fails a check")

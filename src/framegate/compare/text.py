@@ -1,0 +1,110 @@
+"""A comparison in words: the outcome, each cause once, and the command to run next."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from framegate.ledger.wording import listed, shown
+from framegate.model.comparison import Cause, Comparison, MetricComparison
+from framegate.model.notation import counted
+from framegate.model.outcome import Outcome
+
+_MOST_CAUSES = 30
+_REFUSALS = {"environment_differs", "scene_differs", "metric_refused"}
+_SIZED = {"regression", "unstable", "unexpected_movement"}
+_MARKS = {Outcome.ERROR: "!", Outcome.FAIL: "✗", Outcome.INCONCLUSIVE: "?", Outcome.PASS: "·"}
+
+
+def format_comparison(comparison: Comparison) -> str:
+    """Return plain text that is safe to print, whatever the rows hold."""
+    causes = sorted(comparison.causes, key=lambda cause: cause.kind not in _REFUSALS)
+    if len(causes) > _MOST_CAUSES:  # refusals must not crowd out a failure
+        causes = comparison.causes
+    told = [line for cause in causes[:_MOST_CAUSES] for line in _cause_lines(comparison, cause)]
+    if len(causes) > _MOST_CAUSES:
+        told.append(f"… and {counted(len(causes) - _MOST_CAUSES, 'more cause')}; --json has all")
+    paragraphs = [
+        [headline(comparison)],
+        told,
+        [line for title, lines in other_movement(comparison) for line in _under(title, lines)],
+        [f"Note: {caveat}." for caveat in comparison.caveats],
+        [f"{comparison.advice}:", f"  {comparison.next_command}"],
+    ]
+    return "\n\n".join("\n".join(lines) for lines in paragraphs if lines)
+
+
+def headline(comparison: Comparison) -> str:
+    cells = [metric for scene in comparison.scenes.values() for metric in scene.metrics.values()]
+    verdicts = Counter(cell.verdict for cell in cells if cell.judged)
+    extent = f"{counted(verdicts.total(), 'reading')} compared"
+    if comparison.mutation is not None:
+        caught = f"{len(comparison.criterion_met_on)} of {counted(len(comparison.scenes), 'scene')}"
+        summary = f"lever {shown(comparison.mutation)} caught in {caught}; {extent}"
+    else:
+        moved = [counted(verdicts[v], v) for v in ("regression", "improvement") if verdicts[v]]
+        moved += [f"{verdicts[v]:,} {v}" for v in ("changed", "unstable") if verdicts[v]]
+        summary = f"{extent} in {counted(len(comparison.scenes), 'scene')}"
+        if verdicts:
+            summary += f": {', '.join(moved) or 'none changed'}"
+    return f"{comparison.outcome.upper()}: {summary}"
+
+
+def movement(metric: MetricComparison) -> str:
+    """Write a change with its size: `0.4 → 3.6 (+800%)`."""
+    text = f"{shown(metric.before)} → {shown(metric.after)}"
+    if not metric.relative_delta:
+        return text
+    percent = metric.relative_delta * 100
+    return (
+        f"{text} ({percent:+,.0f}%)" if 100 <= abs(percent) < 1e9 else f"{text} ({percent:+.2g}%)"
+    )
+
+
+def particulars(comparison: Comparison, cause: Cause, scenes: Iterable[str]) -> list[str]:
+    """Return the lines that go under a cause: the size of each movement, or the metrics' names."""
+    if cause.kind in _SIZED:
+        return _largest_moves(comparison, cause.kind, scenes)
+    if cause.metrics and cause.kind not in ("golden_mismatch", "limit_broken"):
+        return [listed(cause.metrics, 4)]
+    return []
+
+
+def _cause_lines(comparison: Comparison, cause: Cause) -> list[str]:
+    where = f"{listed(cause.scenes)}: " if cause.scenes else ""
+    title = f"{_MARKS[cause.outcome]} {where}{cause.detail}"
+    return _under(title, particulars(comparison, cause, cause.scenes))
+
+
+def _under(title: str, lines: list[str]) -> list[str]:
+    return [title, *(f"    {line}" for line in lines)]
+
+
+def other_movement(comparison: Comparison) -> Iterator[tuple[str, list[str]]]:
+    """Yield what moved without deciding the outcome, as titles with their lines."""
+    titles = {
+        "improvement": "Better",
+        "changed": "Changed, neither better nor worse",
+        "contrary": "Moved against the prediction",
+    }
+    for verdict, title in titles.items():
+        if lines := _largest_moves(comparison, verdict, comparison.scenes):
+            yield f"{title}:", lines
+
+
+def _largest_moves(comparison: Comparison, verdict: str, scenes: Iterable[str]) -> list[str]:
+    """Give each metric one line, from the scene in which it moved most."""
+    moves: dict[str, dict[str, MetricComparison]] = {}
+    for scene in scenes:
+        for name, metric in comparison.scenes[scene].metrics.items():
+            if metric.verdict == verdict:
+                moves.setdefault(shown(name), {})[scene] = metric
+    width = max(map(len, moves), default=0)
+    lines = []
+    for name, by_scene in sorted(moves.items()):
+        scene, metric = max(by_scene.items(), key=lambda item: _magnitude(item[1]))
+        others = f", the most of {len(by_scene):,} scenes" if len(by_scene) > 1 else ""
+        lines.append(f"{name:<{width}}  {movement(metric)} in {shown(scene)}{others}")
+    return lines
+
+
+def _magnitude(metric: MetricComparison) -> float:
+    return float("inf") if metric.relative_delta is None else abs(metric.relative_delta)

@@ -1,0 +1,103 @@
+"""The ledger's history as CSV and as sparklines."""
+
+import csv
+import io
+from collections.abc import Iterator
+
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from framegate.ledger.wording import one_line, shown
+from framegate.model.history import History, Point
+from framegate.model.notation import counted
+from framegate.report.text import number, printable
+
+_COLUMNS = (
+    "scene", "metric", "row", "commit", "time", "value", "comparable_with_previous", "why_not",
+    "blessed",
+)  # fmt: skip
+_FORMULA_STARTS = ("=", "+", "-", "@")
+_BARS, _BREAK = "▁▂▃▄▅▆▇█", "┊"
+_MOST_POINTS = 16
+
+
+def history_csv(history: History) -> str:
+    """One line a point. True and false are 1 and 0, so that they can be plotted."""
+    output = io.StringIO()
+    writer = csv.writer(output, lineterminator="\n")
+    writer.writerow(_COLUMNS)
+    for scene, lines in history.scenes.items():
+        for metric, points in lines.items():
+            writer.writerows(
+                [
+                    *map(_as_text, (scene, metric, point.row, point.commit, point.time)),
+                    point.value + 0,
+                    int(point.comparable_with_previous),
+                    *map(_as_text, (point.why_not, point.blessed)),
+                ]
+                for point in points
+            )
+    return output.getvalue()
+
+
+def history_table(history: History) -> RenderableType:
+    parts: list[RenderableType] = []
+    for scene, lines in history.scenes.items():
+        recent = {metric: points[-_MOST_POINTS:] for metric, points in lines.items()}
+        parts += [Text(shown(scene), "bold"), _table(recent), *_events(history, recent), Text()]
+    if history.scenes:
+        cut = f"; the last {_MOST_POINTS} are drawn, and the CSV has all"
+        extent = counted(len(history.rows), "row") + (cut if history.rows[_MOST_POINTS:] else "")
+        parts.append(Text(f"{extent}. Values on the two sides of {_BREAK} are not comparable."))
+    elif history.rows:
+        parts.append(Text("No clean row has a value for this."))
+    else:
+        parts.append(Text("The ledger has no clean row. Commit, then run `framegate run`."))
+    for name, why in history.skipped.items():
+        parts.append(Text(one_line(f"Left out {name}: {why}."), "yellow"))
+    return Group(*parts)
+
+
+def _as_text(text: str | None) -> str:
+    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe leads."""
+    cell = printable(text or "")
+    return f"'{cell}" if cell.lstrip().startswith(_FORMULA_STARTS) else cell
+
+
+def _table(lines: dict[str, list[Point]]) -> Table:
+    table = Table(box=None, header_style="dim")
+    table.add_column("metric", overflow="fold")
+    table.add_column("first", justify="right", no_wrap=True)
+    table.add_column("", overflow="fold")
+    table.add_column("last", justify="right", no_wrap=True)
+    for metric, points in lines.items():
+        first, last = number(points[0].value), number(points[-1].value)
+        table.add_row(Text(shown(metric)), first, _sparkline(points), last)
+    return table
+
+
+def _sparkline(points: list[Point]) -> Text:
+    low, high = min(point.value for point in points), max(point.value for point in points)
+    line = Text()
+    for position, point in enumerate(points):
+        if position and not point.comparable_with_previous:
+            line.append(_BREAK, "dim")
+        height = (point.value - low) / (high - low) if high > low else 0
+        bar = _BARS[round(height * (len(_BARS) - 1))]
+        line.append(bar, "cyan" if point.blessed is not None else "")
+    return line
+
+
+def _events(history: History, lines: dict[str, list[Point]]) -> Iterator[Text]:
+    """Tell each bless and each break once, however many metrics it touches."""
+    events: dict[str, dict[str, str]] = {}
+    for points in lines.values():
+        for point in points:
+            if point.blessed is not None:
+                events.setdefault(point.row, {})[f"blessed: {point.blessed}"] = "cyan"
+            if point.why_not:
+                events.setdefault(point.row, {})[f"{_BREAK} {point.why_not}"] = "dim"
+    for row in history.rows:
+        for what, style in events.get(row, {}).items():
+            yield Text(f" {shown(row.removesuffix('.json'))}  {one_line(what)}", style)
