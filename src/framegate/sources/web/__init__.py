@@ -1,0 +1,1 @@
+"""Web pages, rendered in headless Chromium on a clock that framegate owns."""

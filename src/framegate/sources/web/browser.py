@@ -1,0 +1,151 @@
+"""Finding Chromium, and running one for all the threads of a run."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+import re
+import shutil
+import threading
+from collections.abc import Coroutine, Iterator
+from concurrent.futures import CancelledError, Future
+from contextlib import AsyncExitStack, contextmanager, suppress
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from framegate.errors import FramegateError
+
+if TYPE_CHECKING:
+    from playwright.async_api import Browser
+
+Result = TypeVar("Result")
+
+GET_PLAYWRIGHT = "pip install 'framegate[browser]'"
+GET_CHROMIUM = "framegate setup"
+PROGRAMS = (
+    "chromium-headless-shell",
+    "chrome-headless-shell",
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+)
+LAUNCH_ARGV = (
+    # The same pixels on any machine.
+    "--disable-gpu",
+    "--enable-unsafe-swiftshader",
+    "--force-color-profile=srgb",
+    "--disable-skia-runtime-opts",
+    "--disable-lcd-text",
+    "--font-render-hinting=none",
+    # The same pixels however long anything takes.
+    "--disable-partial-raster",
+    "--disable-checker-imaging",
+    "--disable-threaded-animation",
+    "--disable-smooth-scrolling",
+    "--autoplay-policy=no-user-gesture-required",
+    # WebRTC would otherwise go round the proxy.
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+)
+_CLOSING_SECONDS = 5
+
+
+class NoChromiumError(FramegateError):
+    """No setting names a Chromium, and neither PATH nor Playwright has one."""
+
+
+def find_chromium(setting: str | None = None) -> str | None:
+    """Return the program named by a setting or found on PATH; None means Playwright's own."""
+    if named := setting or os.environ.get("FRAMEGATE_CHROMIUM"):
+        if program := shutil.which(named):
+            return program
+        raise FramegateError(
+            f'Chromium is set to "{named}", which is not a program. '
+            f"Correct {'the key `chromium`' if setting else 'FRAMEGATE_CHROMIUM'}."
+        )
+    return next(filter(None, map(shutil.which, PROGRAMS)), None)
+
+
+class Chromium:
+    """A browser driven from an event loop of its own, because Playwright belongs to one thread."""
+
+    browser: Browser
+
+    def __init__(self) -> None:
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
+        self._resources = AsyncExitStack()
+        self._calls: set[asyncio.Task[Any]] = set()
+        self._lock = threading.Lock()
+        self.closed = False
+        self._thread.start()
+
+    @property
+    def build(self) -> str | None:
+        version = self.browser.version
+        return version if re.fullmatch(r"\d+(\.\d+)+", version) else None
+
+    def call(self, work: Coroutine[Any, Any, Result]) -> Result:
+        """Run `work` on the browser's loop, from any other thread."""
+        with self._lock:
+            future = None if self.closed else self._submit(self._cancellable(work))
+        if future:
+            with suppress(CancelledError):
+                return future.result()
+        else:
+            work.close()
+        raise FramegateError("the browser was closed while the page was rendering.")
+
+    def close(self) -> None:
+        with self._lock:
+            self.closed = True
+        try:
+            with suppress(TimeoutError):  # Playwright's driver ends the browser when we exit
+                self._submit(self._shut_down()).result(_CLOSING_SECONDS)
+        finally:
+            self._loop.call_soon_threadsafe(self._loop.stop)
+            self._thread.join()
+            self._loop.close()
+
+    async def launch(self, program: str | None) -> None:
+        from playwright.async_api import Error, async_playwright
+
+        playwright = await self._resources.enter_async_context(async_playwright())
+        try:
+            self.browser = await playwright.chromium.launch(
+                executable_path=program, args=LAUNCH_ARGV, handle_sigint=False, timeout=60_000
+            )
+        except Error as error:
+            if "Executable doesn't exist" in error.message:
+                raise NoChromiumError(f"no Chromium was found. Run: {GET_CHROMIUM}") from error
+            said = re.findall(r"\[err\] (.+)", error.message) or error.message.splitlines()[:1]
+            raise FramegateError(
+                f"{program or 'Chromium'} did not start: {said[-1]}\n"
+                f"Set FRAMEGATE_CHROMIUM to one that does, or run: {GET_CHROMIUM}"
+            ) from error
+
+    def _submit(self, work: Coroutine[Any, Any, Result]) -> Future[Result]:
+        return asyncio.run_coroutine_threadsafe(work, self._loop)
+
+    async def _cancellable(self, work: Coroutine[Any, Any, Result]) -> Result:
+        task = asyncio.create_task(work)
+        self._calls.add(task)
+        task.add_done_callback(self._calls.discard)
+        return await task
+
+    async def _shut_down(self) -> None:
+        for task in self._calls:
+            task.cancel()
+        await asyncio.gather(*self._calls, return_exceptions=True)
+        await self._resources.aclose()  # stopping the driver closes its browser
+
+
+@contextmanager
+def launched(program: str | None) -> Iterator[Chromium]:
+    if find_spec("playwright") is None:
+        raise FramegateError(f"web pages need Playwright. Run: {GET_PLAYWRIGHT}")
+    chromium = Chromium()
+    try:
+        chromium.call(chromium.launch(program))
+        yield chromium
+    finally:
+        chromium.close()

@@ -1,0 +1,119 @@
+// What framegate calls: the order in which the parts move from one frame to the next.
+
+const CONTROL = Symbol.for("framegate");
+
+function takeControl({ knobs, ready, seek }) {
+  const clock = installClock();
+  const work = trackPendingWork();
+  const content = watchContent();
+  const moveAnimations = controlAnimations(clock, content);
+  const media = controlMedia(clock, content);
+  const canvases = watchCanvases();
+  let animated = false;
+  let start; // the clock's reading at frame 0
+
+  function moveClock(to) {
+    if (to <= clock.now) return;
+    const from = clock.now;
+    clock.now = to;
+    animated = moveAnimations(from, to) || animated;
+  }
+
+  async function runTimers(limit) {
+    await work.finish();
+    for (let timer; (timer = clock.nextTimer(limit)); ) {
+      moveClock(timer.due);
+      timer.fire();
+      await work.finish();
+    }
+  }
+
+  /** Finish all that can be finished without moving the clock. */
+  async function settle() {
+    await runTimers(clock.now);
+    await media.finish();
+    const changed = content.load();
+    if (changed || animated) await realPaint();
+    animated = false;
+    content.load();
+    await runTimers(clock.now);
+    for (const child of childControls()) await child.settle();
+    canvases.check();
+  }
+
+  async function tick(to) {
+    canvases.beginFrame();
+    await runTimers(to);
+    moveClock(to);
+    media.move(to);
+    await media.finish();
+    clock.runFrameCallbacks();
+  }
+
+  /** Frame callbacks run again afterwards, so that a page's own loop draws what was sought. */
+  async function seekTo(t) {
+    canvases.beginFrame();
+    const result = evaluate(seek, t);
+    let waiting = result instanceof Promise; // not any thenable: a GSAP timeline is one
+    const sought = waiting && result.catch(reportError).then(() => (waiting = false));
+    do {
+      await runTimers(clock.now);
+      await media.finish();
+      clock.runFrameCallbacks();
+      if (waiting) await Promise.race([sought, realDelay(4)]);
+    } while (waiting);
+  }
+
+  const control = {
+    settle,
+    readCanvas: canvasReader(content, canvases),
+    whyNotReady: readiness(ready),
+
+    /** Let time pass before frame 0, for a page that needs it to get ready. */
+    async idle(ms) {
+      await tick(clock.now + ms);
+      for (const child of childControls()) await child.idle(ms);
+    },
+
+    async show(t) {
+      start ??= clock.now - t * 1000;
+      await tick(Math.round((start + t * 1000) * 1e6) / 1e6); // 0.3 s is 300 ms, not just under
+      if (seek && window === top) await seekTo(t);
+      for (const child of childControls()) await child.show(t);
+      await settle();
+    },
+  };
+  seedRandom();
+  window.framegate = { knobs };
+  window[CONTROL] = control;
+}
+
+/** Run a scene's expression in the page's global scope. */
+const evaluate = (source, t) => new Function("t", "return eval(arguments[1])")(t, source);
+
+/** Return a function that gives null once `expression` holds, and until then the reason. */
+function readiness(expression) {
+  let reason = expression ? "has not been tried" : null;
+  let awaited = false;
+  return () => {
+    if (reason === null || awaited) return reason;
+    try {
+      const value = evaluate(expression);
+      reason = value ? null : `is ${value}`;
+      if (value instanceof Promise) {
+        [awaited, reason] = [true, "is a promise that is still pending"];
+        value.then((result) => ([awaited, reason] = [false, result === false ? "is false" : null]));
+      }
+    } catch (error) {
+      if (error instanceof SyntaxError) fail(`\`ready\` is not JavaScript: ${error.message}`);
+      reason = `throws ${error}`;
+    }
+    return reason;
+  };
+}
+
+function childControls() {
+  return Array.from({ length: window.length }, (_, index) => window[index])
+    .filter((child) => Object.getPrototypeOf(child) !== null) // null for another origin
+    .flatMap((child) => child[CONTROL] ?? []);
+}

@@ -1,0 +1,27 @@
+// What the other scripts share. All of them run in one closure, before any script of the page.
+
+const realTimeout = setTimeout.bind(window);
+const realAnimationFrame = requestAnimationFrame.bind(window);
+
+const realDelay = (ms) => new Promise((resolve) => realTimeout(resolve, ms));
+
+/** Let the browser lay out and paint, and so send observers and animations their events. */
+const realPaint = () => new Promise((resolve) => realAnimationFrame(() => realTimeout(resolve)));
+
+/** Report a problem as an uncaught error, which ends the render. */
+const fail = (message) => reportError(new Error(message));
+
+/** Replace a method by `hook(original, ...arguments)`, where `original` is bound already. */
+function hookMethod(owner, name, hook) {
+  const original = owner[name];
+  owner[name] = function (...args) {
+    return hook.call(this, original.bind(this), ...args);
+  };
+}
+
+/** Replace a property's `get` or `set`; return the original accessors. */
+function hookProperty(owner, name, accessors) {
+  const original = Object.getOwnPropertyDescriptor(owner, name);
+  Object.defineProperty(owner, name, { ...original, ...accessors });
+  return original;
+}

@@ -1,0 +1,95 @@
+// WebGL: pictures that can be read at any moment, and failures that would only leave a blank.
+
+const DRAWING_CALL = /^(draw(Range)?(Arrays|Elements)|multiDraw|clear$|clearBuffer|blitFramebuffer)/;
+
+function watchCanvases() {
+  const contexts = new WeakMap();
+  const watched = new Set();
+  const released = new WeakSet();
+  const shown = new Set();
+
+  /**
+   * The browser wipes a drawing buffer once it has been shown, which is a matter of real time.
+   * So every buffer is preserved, and wiped here before the first drawing of the next frame.
+   */
+  function wipeBeforeDrawing(gl, owner) {
+    for (const name in owner) {
+      if (!DRAWING_CALL.test(name)) continue;
+      hookMethod(owner, name, (draw, ...args) => {
+        if (shown.has(gl) && !gl.getParameter(gl.FRAMEBUFFER_BINDING)) {
+          shown.delete(gl);
+          wipe(gl);
+        }
+        return draw(...args);
+      });
+    }
+  }
+
+  function watch(gl, wiped) {
+    watched.add({ gl, wiped });
+    if (wiped) wipeBeforeDrawing(gl, gl);
+    const extensions = new WeakSet();
+    hookMethod(gl, "getExtension", (get, name) => {
+      const extension = get(name);
+      if (!extension || extensions.has(extension)) return extension;
+      extensions.add(extension);
+      if (wiped) wipeBeforeDrawing(gl, extension);
+      if (extension.loseContext) {
+        hookMethod(extension, "loseContext", (lose) => void (released.add(gl), lose()));
+      }
+      return extension;
+    });
+    hookMethod(gl, "useProgram", (use, program) => {
+      use(program);
+      if (!program || gl.isContextLost() || gl.getParameter(gl.CURRENT_PROGRAM) === program) return;
+      const logs = (gl.getAttachedShaders(program) ?? []).map((each) => gl.getShaderInfoLog(each));
+      fail(`a WebGL program did not link: ${gl.getProgramInfoLog(program)} ${logs.join(" ")}`);
+    });
+  }
+
+  for (const { prototype } of [HTMLCanvasElement, OffscreenCanvas]) {
+    hookMethod(prototype, "getContext", function (getContext, kind, options) {
+      const webgl = /webgl/.test(kind);
+      const context = getContext(kind, webgl ? { ...options, preserveDrawingBuffer: true } : options);
+      if (context && !contexts.has(this)) {
+        contexts.set(this, context);
+        if (webgl) watch(context, !options?.preserveDrawingBuffer);
+      }
+      return context;
+    });
+  }
+
+  return {
+    contextOf: (canvas) => contexts.get(canvas),
+
+    beginFrame() {
+      for (const { gl, wiped } of watched) if (wiped) shown.add(gl);
+    },
+
+    check() {
+      for (const { gl } of watched) {
+        // Libraries test for WebGL on a canvas of their own, and then give its context up.
+        const needed = gl.canvas.isConnected || !released.has(gl);
+        if (needed && gl.isContextLost()) fail("the WebGL context was lost");
+      }
+    },
+  };
+}
+
+function wipe(gl) {
+  const settings = [
+    ["clearColor", gl.COLOR_CLEAR_VALUE, [0, 0, 0, 0]],
+    ["clearDepth", gl.DEPTH_CLEAR_VALUE, [1]],
+    ["clearStencil", gl.STENCIL_CLEAR_VALUE, [0]],
+    ["colorMask", gl.COLOR_WRITEMASK, [true, true, true, true]],
+    ["depthMask", gl.DEPTH_WRITEMASK, [true]],
+    ["stencilMask", gl.STENCIL_WRITEMASK, [0xff]],
+  ].map(([setter, name, initial]) => ({ setter, initial, own: gl.getParameter(name) }));
+  if (gl.isContextLost()) return;
+  const scissored = gl.isEnabled(gl.SCISSOR_TEST);
+  gl.disable(gl.SCISSOR_TEST);
+  for (const { setter, initial } of settings) gl[setter](...initial);
+  gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT | gl.STENCIL_BUFFER_BIT);
+  for (const { setter, own } of settings) gl[setter](...(own.length ? own : [own]));
+  if (scissored) gl.enable(gl.SCISSOR_TEST);
+}

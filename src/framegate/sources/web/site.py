@@ -1,0 +1,152 @@
+"""All the network that a page sees: a loopback server for its folder, and nothing else.
+
+The server is the page's proxy. So the page has one address whatever the port is, and whatever
+it sends elsewhere, by any means, ends here unless the scene allows the host.
+"""
+
+import io
+import mimetypes
+import re
+import socketserver
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from http import HTTPStatus
+from http.server import BaseHTTPRequestHandler
+from pathlib import Path
+from typing import Any, BinaryIO
+from urllib.parse import quote, unquote, urlsplit
+
+from framegate.errors import FramegateError, MutationError
+from framegate.model.take import Take, patched
+
+HOST = "framegate.localhost"  # under .localhost, a page is a secure context
+ORIGIN = f"http://{HOST}"
+_ALLOWED_HOST = re.compile(r"((\*\.)?[\w-]+(\.[\w-]+)*|\[[0-9a-f:]+\])(:\d+)?", re.ASCII)
+_DEFAULT_PORTS = {"http": 80, "ws": 80, "https": 443, "wss": 443}
+_TYPES = mimetypes.MimeTypes()  # Python's own table: the system's differs between machines
+_CHUNK = 2**18
+
+
+@dataclass
+class Site:
+    """A page's folder, and the other hosts that it may reach."""
+
+    take: Take
+    folder: Path
+    url: str
+    hosts: tuple[str, ...]
+    patch_error: MutationError | None = None
+
+    @classmethod
+    def of(cls, take: Take) -> "Site":
+        name, suffix = re.split(r"(?=[?#]|\Z)", take.scene.page or "", maxsplit=1)
+        whole = take.root / (name + suffix)
+        page, suffix = (whole, "") if whole.is_file() else (take.root / name, suffix)
+        if not page.is_file():
+            raise FramegateError(f"the page {page} is not a file. `page` names a local HTML file.")
+        hosts = tuple(host.lower() for host in take.scene.allow_hosts)
+        for host in hosts:
+            if not _ALLOWED_HOST.fullmatch(host):
+                raise FramegateError(
+                    f'allow_hosts has "{host}". Write hosts as "example.com", '
+                    '"*.example.com" or "localhost:8000".'
+                )
+        return cls(take, page.parent.resolve(), f"{ORIGIN}/{quote(page.name)}{suffix}", hosts)
+
+    def blocked_host(self, url: str) -> str | None:
+        """Return the host of `url` if the page may not reach it."""
+        parts = urlsplit(url)
+        if parts.scheme not in _DEFAULT_PORTS or url.startswith(f"{ORIGIN}/"):
+            return None
+        address = parts.netloc.rpartition("@")[2]
+        host = address.removesuffix(f":{parts.port}")
+        names = (host, f"{host}:{parts.port or _DEFAULT_PORTS[parts.scheme]}")
+        patterns = (pattern.replace("[", "[[]") for pattern in self.hosts)
+        allowed = any(fnmatchcase(name, pattern) for pattern in patterns for name in names)
+        return None if allowed else address
+
+    def open(self, file: Path) -> BinaryIO:
+        patch = self.take.patch
+        if patch and file == (self.take.root / patch.file).resolve():
+            return io.BytesIO(patched(file.read_bytes(), patch))
+        return file.open("rb")
+
+
+@contextmanager
+def serving(site: Site) -> Iterator[str]:
+    """Serve `site`, and yield the proxy's address."""
+    with _Server(site) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_address[1]}"
+        finally:
+            server.shutdown()
+
+
+class _Server(socketserver.ThreadingTCPServer):
+    daemon_threads = True
+    request_queue_size = 64
+
+    def __init__(self, site: Site) -> None:
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.site = site
+
+    def handle_error(self, request: Any, client_address: Any) -> None:
+        if not isinstance(sys.exception(), ConnectionError):  # browsers hang up on purpose
+            super().handle_error(request, client_address)
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: _Server
+
+    def do_GET(self) -> None:
+        site = self.server.site
+        if not self.path.startswith(f"{ORIGIN}/"):
+            return self.send_error(HTTPStatus.FORBIDDEN, "blocked")
+        name = unquote(urlsplit(self.path).path)
+        try:
+            file = (site.folder / name.lstrip("/")).resolve()
+            if not file.is_relative_to(site.folder):
+                return self.send_error(HTTPStatus.FORBIDDEN, "it leads out of the page's folder")
+            if not file.is_file():
+                return self.send_error(HTTPStatus.NOT_FOUND, "not in the page's folder")
+            content = site.open(file)
+        except (OSError, ValueError, RuntimeError):  # the last is a loop of symbolic links
+            return self.send_error(HTTPStatus.FORBIDDEN, "it cannot be read")
+        except MutationError as error:
+            site.patch_error = error
+            return self.send_error(HTTPStatus.CONFLICT)
+        with content:
+            return self._send(content, _TYPES.guess_type(name)[0] or "application/octet-stream")
+
+    do_HEAD = do_GET
+
+    def _send(self, content: BinaryIO, kind: str) -> None:
+        """Send a file, or the range that was asked for: without ranges a video cannot seek."""
+        size = content.seek(0, io.SEEK_END)
+        start, end = 0, size
+        asked = re.fullmatch(r"bytes=(\d+)-(\d*)", self.headers.get("Range", ""))
+        if asked:
+            start, end = int(asked[1]), min(size, int(asked[2] or size) + 1)
+            if start >= end:
+                return self.send_error(HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE)
+            self.send_response_only(HTTPStatus.PARTIAL_CONTENT)
+            self.send_header("Content-Range", f"bytes {start}-{end - 1}/{size}")
+        else:
+            self.send_response_only(HTTPStatus.OK)
+        self.send_header("Content-Type", kind + "; charset=utf-8" * kind.startswith("text/"))
+        self.send_header("Content-Length", str(end - start))
+        self.send_header("Accept-Ranges", "bytes")
+        self.end_headers()
+        if self.command == "GET":
+            content.seek(start)
+            for offset in range(start, end, _CHUNK):
+                self.wfile.write(content.read(min(_CHUNK, end - offset)))
+        return None
+
+    def log_message(self, format: str, *args: Any) -> None:
+        """Failed requests are reported from the browser's side."""

@@ -1,0 +1,174 @@
+"""One pass over a page, in a fresh context: load it, then show and capture each frame."""
+
+import asyncio
+import json
+import time
+from base64 import b64decode
+from collections.abc import Coroutine
+from contextlib import suppress
+from functools import cache
+from importlib import resources
+from typing import Any, TypeVar
+
+import numpy as np
+from playwright.async_api import Browser, BrowserContext, Error
+
+from framegate.errors import FramegateError
+from framegate.media.stills import decode_image
+from framegate.sources.web.site import ORIGIN, Site
+from framegate.sources.web.watch import Watch
+
+Result = TypeVar("Result")
+
+_SCRIPTS = ("hooks", "clock", "pending", "content", "players", "webgl", "capture", "control")
+_CONTROL = "window[Symbol.for('framegate')]"
+_SHOW = f"""async ([t, fast]) => {{
+    await {_CONTROL}.show(t);
+    return fast ? {_CONTROL}.readCanvas() : null;
+}}"""
+_LOADING_SECONDS = 30
+_LOADING_SHARE = 1 / 20  # of a timeout that is long enough to give more
+_STOPPED_CLOCK_SECONDS = 1  # how long a quiet page may be unready before it is given time
+_IDLE_STEP_MS = 20
+
+
+class Tab:
+    def __init__(self, site: Site, size: tuple[int, int], scale: float) -> None:
+        self._site = site
+        self._scene = site.take.scene
+        self._size = size
+        self._scale = scale
+        self._seconds_left = self._scene.timeout
+        self._context: BrowserContext | None = None
+        self._unready = ""
+        self._fast = self._scene.capture == "auto"
+        self._fast_is_proven = False
+
+    async def open(self, browser: Browser, proxy: str) -> None:
+        try:
+            await self._create(browser, proxy)
+        except Error as error:
+            raise _browser_failure(error) from error
+        timeout = self._scene.timeout
+        limit = min(timeout, max(_LOADING_SECONDS, timeout * _LOADING_SHARE))
+        await self._guarded(self._load(), limit, f"was not ready after {limit:g} s")
+
+    async def frame(self, t: float) -> bytes:
+        """Return the page at time `t`, as a PNG. Times must not go back."""
+        late = f"used up its {self._scene.timeout:g} s at t = {t:g}"
+        return await self._guarded(self._capture(t), self._seconds_left, late)
+
+    async def close(self) -> None:
+        if self._context:
+            with suppress(Error):  # the browser may have died first
+                await self._context.close()
+
+    async def _create(self, browser: Browser, proxy: str) -> None:
+        self._context = await browser.new_context(
+            viewport={"width": self._size[0], "height": self._size[1]},
+            device_scale_factor=self._scale,
+            locale="en-US",
+            timezone_id="UTC",
+            # Without the first rule, Chromium reaches this machine's servers directly.
+            proxy={"server": proxy, "bypass": ",".join(["<-loopback>", *self._site.hosts])},
+            bypass_csp=True,  # `ready` and `seek` are evaluated in the page
+            service_workers="block",
+            accept_downloads=False,
+        )
+        self._context.set_default_timeout(0)
+        scene = self._scene
+        settings = json.dumps({"knobs": scene.knobs, "ready": scene.ready, "seek": scene.seek})
+        await self._context.add_init_script(f"(() => {{{_script()}\ntakeControl({settings})}})()")
+        self._page = await self._context.new_page()
+        self._watch = Watch(self._page, self._site)
+        self._devtools = await self._context.new_cdp_session(self._page)
+        await self._devtools.send("Animation.enable")
+        await self._devtools.send("Animation.setPlaybackRate", {"playbackRate": 0})
+
+    async def _load(self) -> None:
+        await self._page.goto(self._site.url)
+        await self._settle()
+        quiet_since = time.monotonic()
+        while reason := await self._page.evaluate(f"{_CONTROL}.whyNotReady()"):
+            self._unready = f"`{self._scene.ready}` {reason}"
+            if time.monotonic() - quiet_since > _STOPPED_CLOCK_SECONDS:
+                await self._page.evaluate(f"{_CONTROL}.idle({_IDLE_STEP_MS})")
+            await asyncio.sleep(0.01)
+            await self._settle()
+        self._unready = ""
+        if self._scene.ready:
+            await self._settle()
+
+    async def _settle(self) -> None:
+        """Wait until the page has all that it asked for, and asks for no more."""
+        seen = None
+        while seen != self._watch.requests:
+            await self._watch.until_loaded()
+            seen = self._watch.requests
+            await self._page.evaluate(f"{_CONTROL}.settle()")
+
+    async def _capture(self, t: float) -> bytes:
+        seen = self._watch.requests
+        canvas = await self._page.evaluate(_SHOW, [t, self._fast])
+        if self._watch.requests != seen or self._watch.loading:
+            await self._settle()
+            canvas = None
+        if canvas and self._fast_is_proven:
+            return b64decode(canvas)
+        screenshot = await self._screenshot()
+        if canvas:
+            self._fast = self._fast_is_proven = _same_colours(b64decode(canvas), screenshot)
+        return screenshot
+
+    async def _screenshot(self) -> bytes:
+        return await self._page.screenshot()
+
+    async def _guarded(self, work: Coroutine[Any, Any, Result], limit: float, late: str) -> Result:
+        """Do `work`, unless the page fails or takes more than `limit` seconds."""
+        started, task, problem = time.monotonic(), asyncio.create_task(work), self._watch.problem
+        try:
+            either: list[asyncio.Future[Any]] = [task, problem]
+            done, _ = await asyncio.wait(either, timeout=limit, return_when="FIRST_COMPLETED")
+        finally:
+            task.cancel()
+            await asyncio.gather(task, return_exceptions=True)
+        self._seconds_left -= time.monotonic() - started
+        if self._site.patch_error:
+            raise self._site.patch_error
+        if problem.done():
+            raise FramegateError(_without_origin(problem.result()))
+        if not done:
+            raise FramegateError(_without_origin(f"the page {late}: {self._why_late()}"))
+        try:
+            return task.result()
+        except Error as error:
+            raise _browser_failure(error) from error
+
+    def _why_late(self) -> str:
+        loading = min((request.url for request in self._watch.loading), default=None)
+        cause = self._unready or (f"{loading} is still loading" if loading else "it is still busy")
+        logged = self._watch.last_logged_error
+        return (
+            f"{cause}.{f' It logged: {logged}.' if logged else ''} "
+            "If it is only slow, raise the scene's timeout."
+        )
+
+
+@cache
+def _script() -> str:
+    folder = resources.files("framegate.sources.web") / "inject"
+    return "\n".join((folder / f"{name}.js").read_text("utf-8") for name in _SCRIPTS)
+
+
+def _same_colours(one: bytes, other: bytes) -> bool:
+    first, second = (decode_image(png, "the page")[..., :3] for png in (one, other))
+    return np.array_equal(first, second)
+
+
+def _browser_failure(error: Error) -> FramegateError:
+    said = error.message.splitlines()[0].split(": ", 1)[-1]  # after the name of Playwright's call
+    return FramegateError(_without_origin(f"the page failed: {said}"))
+
+
+def _without_origin(message: str) -> str:
+    return message.replace(f"{ORIGIN}/", "")

@@ -1,0 +1,83 @@
+"""What a page is loading, and the first thing that went wrong in it."""
+
+import asyncio
+import re
+
+from playwright.async_api import ConsoleMessage, Error, Page, Request, Response, WebSocket
+
+from framegate.sources.web.site import ORIGIN, Site
+
+_ENDLESS = ("media", "eventsource")  # requests that stay open while all is well
+
+
+class Watch:
+    def __init__(self, page: Page, site: Site) -> None:
+        self.problem: asyncio.Future[str] = asyncio.get_running_loop().create_future()
+        self.requests = 0
+        self.loading: set[Request] = set()
+        self.last_logged_error = ""
+        self._site = site
+        self._progress = asyncio.Event()
+        page.on("request", self._on_request)
+        page.on("response", self._on_response)
+        page.on("requestfinished", self._on_finish)
+        page.on("requestfailed", self._on_failure)
+        page.on("websocket", self._on_socket)
+        page.on("console", self._on_console)
+        page.on("pageerror", self._on_script_error)
+        page.on("crash", lambda _: self._report("the page crashed, perhaps for lack of memory."))
+
+    async def until_loaded(self) -> None:
+        while self.loading:
+            self._progress.clear()
+            await self._progress.wait()
+
+    def _report(self, problem: str) -> None:
+        if not self.problem.done():
+            self.problem.set_result(problem)
+
+    def _check_host(self, url: str) -> None:
+        if host := self._site.blocked_host(url):
+            self._report(
+                f"the page asked for {url}, which is blocked. Put a copy in the page's folder, "
+                f'or add "{host}" to the scene\'s allow_hosts.'
+            )
+
+    def _on_request(self, request: Request) -> None:
+        self._check_host(request.url)
+        # A worker's script has no end that is reported to the page that asked for it.
+        if request.resource_type not in _ENDLESS and not request.url.startswith("blob:"):
+            self.requests += 1
+            self.loading.add(request)
+
+    def _on_response(self, response: Response) -> None:
+        if response.status >= 400:
+            status = f"{response.status} {response.status_text}".strip()
+            self._report(f"the page could not load {response.url} ({status}).")
+
+    def _on_finish(self, request: Request) -> None:
+        self.loading.discard(request)
+        self._progress.set()
+
+    def _on_failure(self, request: Request) -> None:
+        if request.failure != "net::ERR_ABORTED":  # the page itself lost interest
+            self._report(f"the page could not load {request.url} ({request.failure}).")
+        self._on_finish(request)
+
+    def _on_socket(self, socket: WebSocket) -> None:
+        self._check_host(socket.url)
+        socket.on(
+            "socketerror",
+            lambda why: self._report(f"the page could not open {socket.url} ({why})."),
+        )
+
+    def _on_console(self, message: ConsoleMessage) -> None:
+        if message.text.startswith("Failed to decode downloaded font"):
+            self._report(f"{message.text}.")
+        elif message.type == "error":
+            self.last_logged_error = message.text
+
+    def _on_script_error(self, error: Error) -> None:
+        place = re.search(rf"{re.escape(ORIGIN)}/\S+:\d+:\d+", error.stack or "")
+        said = ": ".join(filter(None, (error.name, error.message)))
+        self._report(f"the page failed{f' at {place[0]}' if place else ''}: {said}")
