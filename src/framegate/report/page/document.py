@@ -1,0 +1,127 @@
+"""Assembling the page within its size limit."""
+
+import hashlib
+import re
+from base64 import b64encode
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from string import Template
+
+from msgspec.structs import replace
+
+from framegate.model.history import History
+from framegate.model.outcome import Outcome
+from framegate.report.page import markup
+from framegate.report.page.gallery import Gallery, gallery_of
+from framegate.report.page.trends import recent_rows, trends_of
+from framegate.report.page.view import Remark, Review, Scene
+
+MOST_BYTES = 24_500_000  # the rest of the 25 MB holds the assets
+_ASSETS = Path(__file__).with_name("assets")
+_IMPORT = re.compile(r"^import [^;]*;\n", re.MULTILINE)
+
+
+@dataclass
+class _Allowance:
+    """Bytes for one kind of content, which is offered in order of importance."""
+
+    room: int
+    spent: int = 0
+    refused: int = 0
+
+    def admit(self, content: bytes) -> bytes:
+        if self.spent + len(content) > self.room:
+            self.refused += 1
+            return b""
+        self.spent += len(content)
+        return content
+
+
+def document(review: Review, history: History | None) -> bytes:
+    cards, details, tables = _Allowance(2_000_000), _Allowance(6_000_000), _Allowance(4_000_000)
+    listing, data, detailed = [], [], {}
+    for number, scene in enumerate(review.scenes):
+        opened = scene.outcome is not Outcome.PASS or len(review.scenes) == 1
+        listing.append(cards.admit(markup.scene_card(number, scene, opened=opened).encode()))
+        if listing[-1] and scene.details:
+            data.append(details.admit(markup.data_block(f"details-{number}", scene.details)))
+            if data[-1]:
+                detailed[number] = scene
+    data.append(tables.admit(markup.data_block("terms", review.terms)))
+    exam = _exam(review, tables)
+    if history:
+        data += map(tables.admit, _history_blocks(history, detailed))
+
+    words = cards.spent + details.spent + tables.spent + len(markup.verdict(review).encode())
+    gallery = gallery_of(detailed, (MOST_BYTES - words) * 3 // 4)  # base64 writes 3 bytes as 4
+    omissions = _omissions(
+        {
+            "picture(s) cropped": gallery.n_cropped,
+            "picture(s) left out": sum(gallery.left_out.values()),
+            "scene(s) shown without details": details.refused,
+            "scene(s) left out": cards.refused,
+            "lever(s) or history table(s) left out": tables.refused,
+        }
+    )
+    verdict = markup.verdict(replace(review, remarks=omissions + review.remarks))
+    main = [verdict.encode(), exam, markup.scenes_heading(review).encode(), *listing]
+    title = f"{review.outcome.upper()} · {review.headline}"
+    return _framed(title, [*main, *data, *_picture_blocks(gallery)])
+
+
+def _exam(review: Review, allowance: _Allowance) -> bytes:
+    rows = (
+        allowance.admit(markup.lever_row(number, lever).encode())
+        for number, lever in enumerate(review.levers)
+    )
+    return markup.exam_table(b"".join(rows).decode()).encode() if review.levers else b""
+
+
+def _history_blocks(history: History, scenes: dict[int, Scene]) -> Iterator[bytes]:
+    rows = recent_rows(history)
+    if len(rows) < 2:
+        return
+    yield markup.data_block("ledger", {"rows": rows, "n_rows": len(history.rows)})
+    for number, scene in scenes.items():
+        if scene.name in history.scenes:
+            trends = trends_of(history.scenes[scene.name], rows)
+            yield markup.data_block(f"trends-{number}", trends)
+
+
+def _omissions(counts: dict[str, int]) -> list[Remark]:
+    said = ", ".join(
+        f"{count:,} {what.replace('(s)', '' if count == 1 else 's')}"
+        for what, count in counts.items()
+        if count
+    )
+    detail = f"{said}. Run fewer scenes to see more of each."
+    return [Remark("note", "Kept under 25 MB", detail)] if said else []
+
+
+def _picture_blocks(gallery: Gallery) -> Iterator[bytes]:
+    for scene in sorted(gallery.pairs.keys() | gallery.left_out.keys()):
+        index = {"left_out": gallery.left_out.get(scene, 0), **gallery.pairs.get(scene, {})}
+        yield markup.data_block(f"gallery-{scene}", index)
+    for png, number in gallery.numbers.items():
+        yield b'<script type="image/png" id="png-%d">%s</script>\n' % (number, b64encode(png))
+
+
+def _inlined(pattern: str, last: str) -> str:
+    """Join assets. Scripts become one module, so their imports go and their names must differ."""
+    files = sorted(_ASSETS.glob(pattern), key=lambda file: (file.name == last, file.name))
+    return _IMPORT.sub("", "\n".join(file.read_text("utf-8") for file in files))
+
+
+def _framed(title: str, content: list[bytes]) -> bytes:
+    style, script = _inlined("*.css", "phone.css"), _inlined("*.js", "main.js")
+    head, _, foot = (_ASSETS / "shell.html").read_text("utf-8").partition("$content\n")
+    values = {
+        "title": markup.text(title),
+        "style": style,
+        "script": script,
+        "style_hash": b64encode(hashlib.sha256(style.encode()).digest()).decode(),
+        "script_hash": b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    }
+    start, end = (Template(part).substitute(values).encode() for part in (head, foot))
+    return b"".join([start, *content, end])

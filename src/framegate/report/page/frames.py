@@ -1,0 +1,38 @@
+"""Per-frame data, reduced to what a screen can show."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from framegate.model.notation import spans
+from framegate.report.page.view import Plot, Tone, Track
+
+PLOT_POINTS = 240
+TRACK_STEPS = 1000
+
+
+def plot_of(metric: str, series: bytes) -> Plot | None:
+    """Keep the extremes of each stretch of frames, so that a one-frame spike survives."""
+    values = np.frombuffer(series, np.float32)
+    values = np.where(np.isfinite(values), values, np.nan).astype("<f4")
+    step = max(1, -(-len(values) // PLOT_POINTS))
+    if np.isnan(values).all():
+        return None
+    starts = np.arange(0, len(values), step)
+    high = np.fmax.reduceat(values, starts)
+    low = np.fmin.reduceat(values, starts).tobytes() if step > 1 else b""
+    peak_frame = int(np.argmax(values == np.fmax.reduce(high)))
+    return Plot(metric, len(values), step, low, high.tobytes(), peak_frame)
+
+
+def track_of(label: str, tone: Tone, frames: Iterable[int], n_frames: int) -> Track:
+    """Join frames into spans, closing the gaps that would be too narrow to see."""
+    ordered = sorted(frames)
+    reach = 1 + n_frames // TRACK_STEPS
+    joined: list[tuple[int, int]] = []
+    for frame in ordered:
+        if joined and frame - joined[-1][1] <= reach:
+            joined[-1] = (joined[-1][0], frame)
+        else:
+            joined.append((frame, frame))
+    return Track(label, tone, joined, spans(ordered))

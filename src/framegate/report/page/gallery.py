@@ -1,0 +1,69 @@
+"""Choosing the pictures that fit in the page."""
+
+from dataclasses import dataclass, field
+
+from framegate.model.outcome import Outcome
+from framegate.report.page.pairs import Pictures, cropped, worst_first
+from framegate.report.page.view import Pair, Scene
+
+_PAIR_OVERHEAD = 1000  # its tags, caption and boxes
+_CROPPED_ROUND_SHARE = 0.8  # a round that must be cropped leaves some room for the next
+_SMALLEST_EXTRA = 60_000  # below this, a scene's further pictures show too little
+
+
+@dataclass
+class Gallery:
+    """`room` counts bytes of PNG. Each distinct picture is stored once, under its number."""
+
+    room: int
+    numbers: dict[bytes, int] = field(default_factory=dict)
+    pairs: dict[int, dict[str, list[Pair]]] = field(default_factory=dict)  # by scene, then kind
+    left_out: dict[int, int] = field(default_factory=dict)
+    n_cropped: int = 0
+
+    def cost(self, pictures: Pictures) -> int:
+        fresh = {png for png in pictures.pngs if png and png not in self.numbers}
+        return _PAIR_OVERHEAD + sum(map(len, fresh))
+
+    def hang_round(self, offers: dict[int, Pictures], smallest: int) -> None:
+        """Give each scene an equal share; what the light ones leave goes to the heavy ones."""
+        allowance = self.room
+        if sum(map(self.cost, offers.values())) > allowance:
+            allowance = int(allowance * _CROPPED_ROUND_SHARE)
+        floor = self.room - allowance
+        waiting = sorted(offers, key=lambda scene: self.cost(offers[scene]))
+        for position, scene in enumerate(waiting):
+            spare = self.room - floor
+            share = min(spare, max(spare // (len(waiting) - position), smallest))
+            self._hang(scene, offers[scene], share, may_crop=share >= smallest)
+
+    def _hang(self, scene: int, whole: Pictures, share: int, *, may_crop: bool) -> None:
+        shown: Pictures | None = whole
+        if self.cost(whole) > share or not whole.showable:
+            shown = cropped(whole, share - _PAIR_OVERHEAD) if may_crop else None
+        if shown is None:
+            self.left_out[scene] = self.left_out.get(scene, 0) + 1
+            return
+        self.room -= self.cost(shown)
+        self.n_cropped += shown.size != whole.size
+        before, after = (
+            self.numbers.setdefault(png, len(self.numbers)) if png else None for png in shown.pngs
+        )
+        pair = Pair(shown.frame, (before, after), shown.origin, shown.window, list(shown.facts))
+        self.pairs.setdefault(scene, {}).setdefault(shown.kind, []).append(pair)
+
+
+def gallery_of(scenes: dict[int, Scene], room: int) -> Gallery:
+    """Hang every failing scene's worst picture, then each one's second; passing scenes last."""
+    gallery = Gallery(room)
+    for passing in (False, True):
+        queues = {
+            number: worst_first(scene.exhibits)
+            for number, scene in scenes.items()
+            if (scene.outcome is Outcome.PASS) == passing
+        }
+        for rank in range(max(map(len, queues.values()), default=0)):
+            offers = {number: queue[rank] for number, queue in queues.items() if queue[rank:]}
+            first = rank == 0 and not passing
+            gallery.hang_round(offers, 6 * _PAIR_OVERHEAD if first else _SMALLEST_EXTRA)
+    return gallery

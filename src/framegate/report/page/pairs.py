@@ -1,0 +1,112 @@
+"""Two pictures of one frame, and cutting them down to where they differ."""
+
+import math
+import struct
+from dataclasses import dataclass, replace
+
+import imagecodecs
+import numpy as np
+
+from framegate.model.exhibits import ChangedPicture, Exhibits, WorstFrame
+from framegate.model.notation import Box, counted
+
+MOST_PIXELS = 4096 * 2304  # phones refuse a canvas much larger
+_SMALLEST_SIDE = 24
+
+
+@dataclass(frozen=True)
+class Pictures:
+    kind: str  # "changes" or "delivery"
+    frame: int
+    pngs: tuple[bytes | None, bytes | None]
+    facts: tuple[str, ...]
+    origin: tuple[int, int] = (0, 0)
+    window: Box | None = None
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """The size that holds both pictures, laid over each other at their top left corners."""
+        sizes = [struct.unpack_from(">II", png, 16) for png in self.pngs if png]
+        return max(width for width, _ in sizes), max(height for _, height in sizes)
+
+    @property
+    def showable(self) -> bool:
+        """The page's decoder reads RGB and RGBA without interlacing."""
+        plain = all(png[25] in (2, 6) and not png[28] for png in self.pngs if png)
+        return plain and math.prod(self.size) <= MOST_PIXELS
+
+
+def worst_first(exhibits: Exhibits) -> list[Pictures]:
+    changed = [picture for picture in exhibits.changed if picture.before or picture.after]
+    changed.sort(key=lambda picture: -(picture.change.changed_px if picture.change else 0))
+    return [*map(_changed, changed), *map(_delivered, exhibits.worst)]
+
+
+def _changed(picture: ChangedPicture) -> Pictures:
+    facts = ["pinned"] if picture.pinned else []
+    window = None
+    if change := picture.change:
+        window = change.worst_window or (None if change.shape_mismatch else change.bbox)
+        if change.shape_mismatch:
+            facts.append(change.shape_mismatch)
+        else:
+            x, y, width, height = change.bbox
+            facts.append(f"{counted(change.changed_px, 'pixel')} changed")
+            facts.append(f"by up to {counted(change.max_delta, 'code value')}")
+            facts.append(f"within {width}×{height} at {x}, {y}")
+        if change.min_ssim_win8 is not None:
+            facts.append(f"worst SSIM {change.min_ssim_win8:.6g}")
+    pngs = (picture.before, picture.after)
+    return Pictures("changes", picture.index, pngs, tuple(facts), window=window)
+
+
+def _delivered(worst: WorstFrame) -> Pictures:
+    x, y, width, height = worst.region
+    facts = ("among the frames that encoding damaged most", f"{width}×{height} at {x}, {y}")
+    return Pictures("delivery", worst.index, (worst.source, worst.delivered), facts, (x, y))
+
+
+def cropped(pictures: Pictures, most_bytes: int) -> Pictures | None:
+    """Return the part around the window that fits in `most_bytes`, unless it is too small."""
+    decoded = [_decode(png) if png else None for png in pictures.pngs]
+    area = math.prod(pictures.size)
+    share = min(1.0, 0.95 * most_bytes / _weight(pictures.pngs), MOST_PIXELS / area)
+    while share == 1 or share * area >= _SMALLEST_SIDE**2:
+        x, y, width, height = _region(pictures, math.sqrt(share))
+        parts = [None if all_ is None else all_[y : y + height, x : x + width] for all_ in decoded]
+        before, after = (None if part is None else _encode(part) for part in parts)
+        if (weight := _weight((before, after))) <= most_bytes:
+            facts = pictures.facts
+            if share < 1:
+                whole = "×".join(map(str, pictures.size))
+                facts += (f"cropped from {whole} to {width}×{height} to keep this page small",)
+            origin = (pictures.origin[0] + x, pictures.origin[1] + y)
+            return replace(pictures, pngs=(before, after), origin=origin, facts=facts)
+        share *= 0.9 * most_bytes / weight
+    return None
+
+
+def _weight(pngs: tuple[bytes | None, bytes | None]) -> int:
+    return sum(len(png) for png in pngs if png)
+
+
+def _region(pictures: Pictures, scale: float) -> Box:
+    """Centre a region on the window. Pictures of two sizes share only their top left corner."""
+    full_width, full_height = pictures.size
+    width, height = max(1, int(full_width * scale)), max(1, int(full_height * scale))
+    if len({png[16:24] for png in pictures.pngs if png}) > 1:
+        return 0, 0, width, height
+    left, top, across, down = pictures.window or (0, 0, full_width, full_height)
+    x = min(max(left + (across - width) // 2, 0), full_width - width)
+    y = min(max(top + (down - height) // 2, 0), full_height - height)
+    return x, y, width, height
+
+
+def _decode(png: bytes) -> np.ndarray:
+    pixels = np.atleast_3d(imagecodecs.png_decode(png))
+    grey_as_colour = {1: [0, 0, 0], 2: [0, 0, 0, 1]}.get(pixels.shape[2])
+    return pixels[..., grey_as_colour] if grey_as_colour else pixels
+
+
+def _encode(pixels: np.ndarray) -> bytes:
+    return bytes(imagecodecs.png_encode(np.ascontiguousarray(pixels), level=3))

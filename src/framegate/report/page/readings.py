@@ -1,0 +1,83 @@
+"""A scene's metrics in plain words, with their verdicts and limits."""
+
+from framegate.model.comparison import MetricComparison
+from framegate.model.row import Cell, Declaration, Declarations, LimitCheck
+from framegate.report.page.view import Reading, Term, Tone
+from framegate.report.text import number
+
+FAMILIES = {
+    "A": "Edges and colours",
+    "B": "Golden",
+    "C": "Coded edges",
+    "D": "Flat fields",
+    "E": "Flicker",
+    "F": "Size",
+    "G": "Ringing",
+    "H": "Motion",
+    "V": "Perceptual scores",
+}
+_VERDICT_TONES: dict[str | None, Tone] = {
+    "regression": "fail",
+    "unexpected_movement": "fail",
+    "contrary": "fail",
+    "unstable": "inconclusive",
+    "improvement": "pass",
+    "as_declared": "pass",
+}
+
+
+def words(identifier: str | None) -> str:
+    return (identifier or "").replace("_", " ")
+
+
+def terms_of(declarations: Declarations) -> dict[str, Term]:
+    declared = declarations.tripwires | declarations.metrics
+    return {name: _term(declaration) for name, declaration in declared.items()}
+
+
+def _term(declared: Declaration) -> Term:
+    family = f"{declared.family} · {FAMILIES.get(declared.family, 'Other')}"
+    better = {"minimize": "lower is better", "maximize": "higher is better", None: ""}
+    optimum = better[declared.optimum.expect] if declared.optimum.kind == "one_sided" else ""
+    return Term(family, declared.sentence, declared.unit, optimum)
+
+
+def bounds(limit: LimitCheck) -> str:
+    sides = (("at least", limit.min), ("at most", limit.max))
+    return ", ".join(f"{side} {number(bound)}" for side, bound in sides if bound is not None)
+
+
+def reading_of(
+    metric: str, cell: Cell, limit: LimitCheck | None, compared: MetricComparison | None
+) -> Reading:
+    tone, verdict = _judge(cell, limit, compared)
+    reading = Reading(metric, number(cell.value), tone, verdict)
+    reading.limit = bounds(limit) if limit else ""
+    reading.detail = cell.detail or words(cell.gate)
+    if compared:
+        reading.before = number(compared.before)
+        if compared.relative_delta and not isinstance(compared.before, bool):
+            percent = 100 * compared.relative_delta
+            reading.change = f"{percent:+,.0f}%" if abs(percent) >= 10 else f"{percent:+.2g}%"
+        reading.detail = (
+            reading.detail or compared.detail or words(compared.refusal or compared.gate)
+        )
+    return reading
+
+
+def _judge(
+    cell: Cell, limit: LimitCheck | None, compared: MetricComparison | None
+) -> tuple[Tone, str]:
+    """Name the gravest thing that is true of a reading."""
+    if limit and limit.state == "broken":
+        return "fail", "limit broken"
+    if cell.value is False:
+        return "fail", "tripped"
+    if cell.state != "measured":
+        needed = limit or (compared and compared.coverage == "lost")
+        return "inconclusive" if needed else "note", cell.state
+    if compared and compared.verdict:
+        return _VERDICT_TONES.get(compared.verdict, "note"), words(compared.verdict)
+    if compared:
+        return "note", "not compared"
+    return ("pass", "limit kept") if limit else ("note", "")

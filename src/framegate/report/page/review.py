@@ -1,0 +1,169 @@
+"""What the page says about each kind of result."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from framegate.model.comparison import Comparison
+from framegate.model.exhibits import Exhibits
+from framegate.model.notation import bless_command, counted
+from framegate.model.outcome import Outcome
+from framegate.model.results import (
+    CheckResult,
+    DiffResult,
+    ExamResult,
+    LeverOnScene,
+    LeverOutcome,
+    LeverResult,
+    Measurement,
+    RunResult,
+)
+from framegate.model.row import Row
+from framegate.report.page.readings import terms_of, words
+from framegate.report.page.scenes import awaits_bless, crashed_scene, diffed_scene, measured_scene
+from framegate.report.page.view import Lever, Remark, Review, Scene, Term, Tone, Trial
+
+Result = RunResult | CheckResult | ExamResult | DiffResult | Measurement
+
+_MOST_NAMED_IN_COMMAND = 20
+_LEVER_TONES: dict[LeverOutcome, Tone] = {
+    "missed": "fail",
+    "not_applied": "inconclusive",
+    "caught": "pass",
+    "unsupported": "note",
+}
+
+
+def review_of(result: Result) -> Review:
+    match result:
+        case RunResult():
+            return _run(result)
+        case CheckResult():
+            return _check(result)
+        case ExamResult():
+            return _exam(result)
+        case DiffResult():
+            headline = "The two are identical" if result.identical else "The two differ"
+            return Review("diff", result.outcome, headline, [diffed_scene(result)])
+        case Measurement():
+            return _measure(result)
+
+
+def _measure(result: Measurement) -> Review:
+    faults = sum(finding.fails for finding in result.scene.findings)
+    headline = f"{counted(faults, 'fault') if faults else 'No faults'} found"
+    scene = measured_scene(result.name, result.scene, result.exhibits)
+    return Review("measure", result.outcome, headline, [scene], terms=terms_of(result.declarations))
+
+
+def _run(run: RunResult, comparison: Comparison | None = None) -> Review:
+    compared = comparison.scenes if comparison else {}
+    scenes = [crashed_scene(name, error) for name, error in run.row.errors.items()]
+    scenes += [
+        measured_scene(name, block, run.exhibits.get(name, Exhibits()), compared.get(name))
+        for name, block in run.row.scenes.items()
+    ]
+    scenes.sort(key=lambda scene: -list(Outcome).index(scene.outcome))
+    review = Review("run", run.outcome, _headline(run.outcome, scenes), scenes)
+    review.context = list(_context(run))
+    review.remarks = [Remark("note", "", note) for note in run.notes]
+    review.terms = terms_of(run.row.metric_declarations)
+    if run.row.mutation:
+        _withhold_bless(scenes)
+    else:
+        review.command = _bless_all(run.row)
+    return review
+
+
+def _withhold_bless(scenes: list[Scene]) -> None:
+    """Pixels that a lever damaged on purpose are nothing to accept."""
+    for scene in scenes:
+        if scene.details:
+            scene.details.command = ""
+
+
+def _bless_all(row: Row) -> str:
+    names = [name for name, block in row.scenes.items() if awaits_bless(block)]
+    if len(names) < 2:
+        return ""
+    return bless_command(names if len(names) <= _MOST_NAMED_IN_COMMAND else [])
+
+
+def _context(run: RunResult) -> Iterator[str]:
+    git = run.row.provenance.git
+    yield run.root.name
+    if git.sha:
+        branch = f" on {git.branch}" if git.branch else ""
+        yield git.sha[:7] + branch + (", with uncommitted changes" if git.dirty else "")
+    if run.row.generated_at:
+        yield run.row.generated_at[:16].replace("T", " ") + " UTC"
+    if run.row.mutation:
+        yield f"lever pulled: {run.row.mutation}"
+    if run.row.shard:
+        yield f"shard {run.row.shard.index} of {run.row.shard.of}"
+
+
+def _headline(outcome: Outcome, scenes: list[Scene]) -> str:
+    affected = Counter(scene.outcome for scene in scenes)[outcome]
+    if not affected:
+        return "The comparison failed" if outcome is Outcome.FAIL else "This is not yet a pass"
+    happened = {
+        Outcome.PASS: "passed",
+        Outcome.INCONCLUSIVE: "could not be judged",
+        Outcome.FAIL: "failed",
+        Outcome.ERROR: "could not be run",
+    }
+    return f"{_share(affected, len(scenes), 'scene')} {happened[outcome]}"
+
+
+def _share(part: int, whole: int, noun: str) -> str:
+    if part < whole:
+        return f"{part:,} of {counted(whole, noun)}"
+    return f"All {counted(whole, noun)}" if whole > 1 else f"The {noun}"
+
+
+def _check(check: CheckResult) -> Review:
+    review = _run(check.run, check.comparison)
+    review.verb, review.outcome = "check", check.outcome
+    review.headline = _headline(check.outcome, review.scenes)
+    review.remarks.insert(0, Remark("note", "Baseline", check.baseline))
+    return review
+
+
+def _exam(exam: ExamResult) -> Review:
+    review = _run(exam.baseline)
+    review.verb, review.outcome = "exam", exam.outcome
+    ranked = sorted(exam.levers.items(), key=lambda item: list(_LEVER_TONES).index(item[1].outcome))
+    review.levers = [_lever(name, lever, review.terms) for name, lever in ranked]
+    pulled = [lever for lever in exam.levers.values() if lever.outcome != "unsupported"]
+    escaped = sum(lever.outcome != "caught" for lever in pulled)
+    if exam.stopped:
+        review.headline = "The exam stopped before it pulled a lever"
+        review.remarks.insert(0, Remark("inconclusive", "The baseline is unfit", exam.stopped))
+    elif not pulled:
+        review.headline = "No lever could be pulled"
+    elif escaped:
+        review.headline = f"{_share(escaped, len(pulled), 'lever')} went uncaught"
+    else:
+        review.headline = f"{_share(len(pulled), len(pulled), 'lever')} got caught"
+    if exam.unmoved_metrics:
+        review.remarks.append(Remark("note", "No lever moved", ", ".join(exam.unmoved_metrics)))
+    return review
+
+
+def _lever(name: str, lever: LeverResult, terms: dict[str, Term]) -> Lever:
+    kind = {"setting": "changes a setting", "filter": "filters the frames"}[lever.kind]
+    trials = {scene: _trial(trial, terms) for scene, trial in lever.scenes.items()}
+    tone = _LEVER_TONES[lever.outcome]
+    return Lever(name, tone, words(lever.outcome), kind, lever.what, lever.advice or "", trials)
+
+
+def _trial(trial: LeverOnScene, terms: dict[str, Term]) -> Trial:
+    families = sorted({terms[name].family[0] for name in trial.witnesses if name in terms})
+    evidence = [
+        trial.witnesses and f"Seen by {', '.join(trial.witnesses)}.",
+        trial.changed_frames and f"{counted(trial.changed_frames, 'frame')} changed.",
+        trial.changed_px and f"{counted(trial.changed_px, 'pixel')} in the worst pinned frame.",
+        trial.detail,
+    ]
+    said = " ".join(sentence for sentence in evidence if sentence)
+    return Trial(_LEVER_TONES[trial.outcome], words(trial.outcome), " ".join(families), said)

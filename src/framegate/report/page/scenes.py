@@ -1,0 +1,164 @@
+"""What the page says about one scene."""
+
+from collections.abc import Iterator
+
+from framegate.model.comparison import SceneComparison
+from framegate.model.exhibits import Exhibits
+from framegate.model.notation import bless_command, counted, spans
+from framegate.model.outcome import Outcome, worst
+from framegate.model.results import DiffResult
+from framegate.model.row import Finding, GoldenReport, OffPaletteColour, SceneBlock
+from framegate.report.page.frames import plot_of, track_of
+from framegate.report.page.readings import bounds, reading_of, words
+from framegate.report.page.view import Details, Remark, Scene, Tone, Track
+from framegate.report.text import number
+
+
+def measured_scene(
+    name: str, block: SceneBlock, exhibits: Exhibits, compared: SceneComparison | None = None
+) -> Scene:
+    outcome = worst([block.outcome, compared.outcome]) if compared else block.outcome
+    remarks = [*_own_remarks(block), *(_compared_remarks(compared) if compared else [])]
+    remarks.sort(key=lambda remark: ["fail", "inconclusive", "note"].index(remark.tone))
+    golden = block.provenance.golden
+    titles = [remark.title for remark in remarks]
+    if golden and golden.identical and outcome is Outcome.PASS:
+        titles.insert(0, "Every frame equals its golden")
+    details = _details(name, block, exhibits, compared)
+    return Scene(name, outcome, _gist(titles), _format(block), remarks, details, exhibits)
+
+
+def crashed_scene(name: str, error: str) -> Scene:
+    remark = Remark("error", "Could not be rendered or read", error)
+    return Scene(name, Outcome.ERROR, remark.title, remarks=[remark])
+
+
+def diffed_scene(diff: DiffResult) -> Scene:
+    n_frames = max(diff.n_frames)
+    scene = Scene(" → ".join(diff.names), diff.outcome, exhibits=Exhibits(changed=diff.pictures))
+    scene.format = " against ".join(counted(n, "frame") for n in dict.fromkeys(diff.n_frames))
+    if diff.identical:
+        scene.gist = "Every pixel is equal"
+        return scene
+    scene.remarks = [_changed(diff.changed_frames, n_frames, diff.detail)]
+    scene.gist = scene.remarks[0].title
+    changed = track_of("Changed", "fail", diff.changed_frames, n_frames)
+    scene.details = Details(n_frames, tracks=[changed], sides=diff.names)
+    return scene
+
+
+def awaits_bless(block: SceneBlock) -> bool:
+    golden = block.provenance.golden
+    if golden is None:
+        return False
+    absent = (golden.gate or "").startswith("golden_absent") or golden.state == "unavailable"
+    return absent or golden.identical is False
+
+
+def _gist(titles: list[str]) -> str:
+    return " · ".join(titles[:3] + ([f"{len(titles) - 3} more"] if titles[3:] else []))
+
+
+def _format(block: SceneBlock) -> str:
+    made = block.provenance
+    parts = [
+        made.resolution and "×".join(map(str, made.resolution)),
+        made.n_frames and counted(made.n_frames, "frame"),
+        made.fps and f"{made.fps:.5g} fps",
+    ]
+    return " · ".join(part for part in parts if part)
+
+
+def _changed(frames: list[int], n_frames: int, detail: str | None) -> Remark:
+    if not frames:
+        return Remark("fail", "The clip changed", detail or "")
+    title = f"{len(frames):,} of {counted(n_frames, 'frame')} changed"
+    return Remark("fail", title, _at(frames, detail or ""))
+
+
+def _at(frames: list[int], detail: str) -> str:
+    return f"Frame{'s' if frames[1:] else ''} {spans(frames)}. {detail}" if frames else detail
+
+
+def _length(block: SceneBlock) -> int:
+    """Count the frames of the timeline, which includes those that the clip has lost."""
+    golden = block.provenance.golden
+    marked = [*(golden.changed_frames + golden.pinned if golden else [])]
+    marked += [frame for finding in block.findings for frame in finding.frames]
+    return max(block.provenance.n_frames or 1, max(marked, default=0) + 1)
+
+
+def _golden_remarks(golden: GoldenReport, n_frames: int) -> Iterator[Remark]:
+    if golden.identical is False:
+        yield _changed(golden.changed_frames, n_frames, golden.detail)
+    elif golden.state != "measured":
+        tone: Tone = "note" if golden.accepted else "inconclusive"
+        yield Remark(tone, "Not compared with a golden", golden.detail or words(golden.gate))
+
+
+def _finding_tone(finding: Finding) -> Tone:
+    return "fail" if finding.fails else "note"
+
+
+def _own_remarks(block: SceneBlock) -> Iterator[Remark]:
+    if block.provenance.golden:
+        yield from _golden_remarks(block.provenance.golden, _length(block))
+    for finding in block.findings:
+        title = words(finding.kind).capitalize() + (" (accepted)" if finding.accepted else "")
+        yield Remark(_finding_tone(finding), title, finding.detail)
+    for metric, limit in block.limits.items():
+        if limit.state == "broken":
+            detail = f"It is {number(limit.value)} and must be {bounds(limit)}."
+            yield Remark("fail", f"{metric} broke its limit", detail)
+        elif limit.state == "unmeasured":
+            yield Remark("inconclusive", f"{metric} has a limit but was not measured")
+
+
+def _compared_remarks(compared: SceneComparison) -> Iterator[Remark]:
+    verdicts: tuple[tuple[str, Tone, str], ...] = (
+        ("regression", "fail", "got worse"),
+        ("unexpected_movement", "fail", "moved unexpectedly"),
+        ("unstable", "inconclusive", "moved both ways across thresholds"),
+    )
+    for verdict, tone, happened in verdicts:
+        if names := [name for name, cell in compared.metrics.items() if cell.verdict == verdict]:
+            yield Remark(tone, f"{counted(len(names), 'metric')} {happened}", ", ".join(names))
+    if compared.blessed_again is not None:
+        yield Remark("note", "Blessed since the baseline", compared.blessed_again)
+
+
+def _details(
+    name: str, block: SceneBlock, exhibits: Exhibits, compared: SceneComparison | None
+) -> Details:
+    comparisons = compared.metrics if compared else {}
+    n_frames = _length(block)
+    return Details(
+        n_frames,
+        block.provenance.fps,
+        tracks=list(_tracks(block, n_frames)),
+        readings=[
+            reading_of(metric, cell, block.limits.get(metric), comparisons.get(metric))
+            for metric, cell in (block.tripwires | block.metrics).items()
+        ],
+        plots=[plot for item in exhibits.series.items() if (plot := plot_of(*item))],
+        colours=[_colour(colour) for colour in block.provenance.off_palette_top_colours],
+        ignored=block.provenance.ignore,
+        command=bless_command([name]) if awaits_bless(block) else "",
+    )
+
+
+def _tracks(block: SceneBlock, n_frames: int) -> Iterator[Track]:
+    golden = block.provenance.golden
+    if golden and golden.changed_frames:
+        yield track_of("Changed", "fail", golden.changed_frames, n_frames)
+    for finding in block.findings:
+        if finding.frames:
+            label = words(finding.kind).capitalize()
+            yield track_of(label, _finding_tone(finding), finding.frames, n_frames)
+    if golden and golden.pinned:
+        yield track_of("Pinned", "note", golden.pinned, n_frames)
+
+
+def _colour(colour: OffPaletteColour) -> tuple[str, str]:
+    blend = f", a blend of {' and '.join(colour.blend_of)}" if colour.blend_of else ""
+    return colour.hex, counted(colour.count, "pixel") + blend

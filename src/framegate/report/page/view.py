@@ -1,0 +1,143 @@
+"""What the page says, already in words. The scripts in `assets/` only lay it out."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from framegate.model.exhibits import Exhibits
+from framegate.model.notation import Box
+from framegate.model.outcome import Outcome
+
+Tone = Literal["pass", "inconclusive", "fail", "error", "note"]
+
+
+class View(Struct, omit_defaults=True):
+    pass
+
+
+class Remark(View):
+    tone: Tone
+    title: str
+    detail: str = ""
+
+
+class Term(View):
+    """A metric in plain words."""
+
+    family: str
+    sentence: str
+    unit: str
+    optimum: str
+
+
+class Reading(View):
+    metric: str
+    value: str
+    tone: Tone
+    verdict: str = ""
+    before: str = ""
+    change: str = ""
+    limit: str = ""
+    detail: str = ""
+
+
+class Track(View):
+    """A line of the timeline. Each span is a first and a last frame."""
+
+    label: str
+    tone: Tone
+    spans: list[tuple[int, int]]
+    frames: str
+
+
+class Plot(View):
+    """The least and greatest float32 of every `step` frames. If `step` is 1, `low` is empty."""
+
+    metric: str
+    n_frames: int
+    step: int
+    low: bytes
+    high: bytes
+    peak_frame: int
+
+
+class Trend(View):
+    """A metric over the ledger, one entry a row: a float64 (NaN for none) and two uint16.
+
+    These number the scene's notes: why the line breaks before the row, and why it was blessed.
+    """
+
+    metric: str
+    values: bytes
+    breaks: bytes
+    blesses: bytes
+
+
+class Trends(View):
+    notes: list[str]  # the first is empty, and stands for no note
+    trends: list[Trend]
+
+
+class Pair(View):
+    """Two pictures of one frame, by their numbers in the page. Boxes are in frame coordinates."""
+
+    frame: int
+    pictures: tuple[int | None, int | None]
+    origin: tuple[int, int]
+    window: Box | None
+    facts: list[str]
+
+
+class Details(View):
+    """The part of a scene that is built when it is opened."""
+
+    n_frames: int
+    fps: float | None = None
+    tracks: list[Track] = []
+    readings: list[Reading] = []
+    plots: list[Plot] = []
+    colours: list[tuple[str, str]] = []  # off the palette: the colour, and what is known of it
+    ignored: list[Box] = []
+    sides: tuple[str, str] = ("Blessed", "Now")
+    command: str = ""
+
+
+class Scene(View):
+    name: str
+    outcome: Outcome
+    gist: str = ""
+    format: str = ""
+    remarks: list[Remark] = []
+    details: Details | None = None
+    exhibits: Exhibits = Exhibits()
+
+
+class Trial(View):
+    """One lever on one scene."""
+
+    tone: Tone
+    outcome: str
+    families: str
+    evidence: str
+
+
+class Lever(View):
+    name: str
+    tone: Tone
+    outcome: str
+    kind: str
+    what: str
+    advice: str
+    trials: dict[str, Trial]
+
+
+class Review(View):
+    verb: str
+    outcome: Outcome
+    headline: str
+    scenes: list[Scene]
+    context: list[str] = []
+    remarks: list[Remark] = []
+    terms: dict[str, Term] = {}
+    levers: list[Lever] = []
+    command: str = ""

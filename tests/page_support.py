@@ -1,0 +1,91 @@
+"""Results for the review page to show, made without running a pipeline."""
+
+from array import array
+from pathlib import Path
+
+import imagecodecs
+import numpy as np
+
+from framegate.model.exhibits import ChangedPicture, Exhibits, WorstFrame
+from framegate.model.results import RunResult
+from framegate.model.row import (
+    Cell,
+    Declaration,
+    Declarations,
+    Environment,
+    FrameChange,
+    GitState,
+    GoldenReport,
+    Optimum,
+    Row,
+    RowProvenance,
+    SceneBlock,
+    SceneProvenance,
+)
+
+METRICS = {
+    "edge_transition_width": Declaration(
+        "A", "render", "px", Optimum("interior", None), sentence="How wide edges are."
+    ),
+    "flat_field_deviation": Declaration(
+        "D",
+        "encode",
+        "share",
+        Optimum("one_sided", "minimize"),
+        sentence="Blotches on flat colour.",
+    ),
+}
+
+
+def png(pixels):
+    return bytes(imagecodecs.png_encode(np.ascontiguousarray(pixels), level=1))
+
+
+def ramp(width=64, height=48):
+    """A picture whose red and green give a pixel's column and row."""
+    y, x = np.mgrid[:height, :width]
+    return np.dstack([x % 256, y % 256, np.full_like(x, 100)]).astype(np.uint8)
+
+
+def noise(seed, width=1920, height=1080):
+    return np.random.default_rng(seed).integers(0, 256, (height, width, 3), np.uint8)
+
+
+def changed_picture(index, before, after, *, pinned=True):
+    delta = np.abs(before.astype(np.int32) - after).max(axis=2)
+    rows, columns = np.flatnonzero(delta.any(axis=1)), np.flatnonzero(delta.any(axis=0))
+    bbox = (columns[0], rows[0], columns[-1] - columns[0] + 1, rows[-1] - rows[0] + 1)
+    y, x = map(int, np.unravel_index(delta.argmax(), delta.shape))
+    window = (max(x - 3, 0), max(y - 3, 0), 7, 7)
+    count, largest = int(np.count_nonzero(delta)), int(delta.max())
+    change = FrameChange(index, count, largest, tuple(map(int, bbox)), 0.9, window)
+    return ChangedPicture(index, pinned, png(before), png(after), change)
+
+
+def nudged(index=5, at=(20, 10), size=(64, 48)):
+    """A frame in which one pixel's blue rose by one code value."""
+    before, after = ramp(*size), ramp(*size)
+    after[at[1], at[0], 2] += 1
+    return changed_picture(index, before, after)
+
+
+def scene(*changed, n_frames=24, series=None, worst=None, metrics=METRICS, **fields):
+    """A scene's block and exhibits. It fails the golden gate if any picture is given."""
+    frames = sorted(picture.index for picture in changed)
+    golden = GoldenReport("measured", identical=not frames, changed_frames=frames, pinned=[0, 5])
+    provenance = SceneProvenance(resolution=(64, 48), fps=24, n_frames=n_frames, golden=golden)
+    cells = {name: Cell("measured", 0.25) for name in metrics}
+    if series is None:
+        series = {name: [0.25] * n_frames for name in metrics}
+    if worst is None:
+        worst = [WorstFrame(3, (100, 200, 64, 48), png(ramp()), png(ramp() // 4 * 4))]
+    packed = {name: array("f", values).tobytes() for name, values in series.items()}
+    return SceneBlock(cells, {}, provenance, **fields), Exhibits(packed, list(changed), worst)
+
+
+def run_of(scenes, *, metrics=METRICS, notes=(), **fields):
+    provenance = RowProvenance(GitState("0123456789abcdef", "main", False), Environment())
+    blocks = {name: block for name, (block, _) in scenes.items()}
+    row = Row(1, "framegate", provenance, Declarations(metrics, {}), blocks, **fields)
+    exhibits = {name: exhibits for name, (_, exhibits) in scenes.items()}
+    return RunResult(row, exhibits, Path("/somewhere/film"), notes=list(notes))
