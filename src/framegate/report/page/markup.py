@@ -112,5 +112,7 @@ def exam_table(rows: str) -> str:
         '<section id="exam"><div class="heading"><h2>Levers</h2></div>\n'
         '<div class="card scroll" tabindex="0" role="group" aria-label="Levers by scene"><table>'
         '<thead><tr><th scope="col">Lever</th><th scope="col">Outcome</th></tr></thead>\n'
-        f"<tbody>{rows}</tbody></table></div></section>\n"
+        f"<tbody>{rows}</tbody></table></div>\n"
+        '<p class="muted">Letters name the families of metrics that saw the lever. '
+        "Choose a cell for its evidence.</p></section>\n"
     )

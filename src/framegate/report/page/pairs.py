@@ -56,6 +56,10 @@ def _changed(picture: ChangedPicture) -> Pictures:
             facts.append(f"within {width}×{height} at {x}, {y}")
         if change.min_ssim_win8 is not None:
             facts.append(f"worst SSIM {change.min_ssim_win8:.6g}")
+    if not picture.before:
+        facts.append("there is no earlier picture of this frame to compare it with")
+    if not picture.after:
+        facts.append("the clip no longer has this frame")
     pngs = (picture.before, picture.after)
     return Pictures("changes", picture.index, pngs, tuple(facts), window=window)
 
