@@ -1,10 +1,10 @@
 """The facts that two rows must share before their numbers mean the same thing."""
 
 from collections.abc import Iterable
+from itertools import zip_longest
 from typing import Any
 
 import msgspec
-from msgspec.structs import replace
 
 from framegate.model.comparison import Refusal
 from framegate.model.row import UNKNOWN_BUILD, Facts
@@ -108,10 +108,11 @@ def narrowed(mismatch: Refusal) -> Refusal:
         for key in sorted(old.keys() | new.keys()):
             if not same(old.get(key), new.get(key)):
                 return narrowed(Refusal(f"{mismatch.key}.{key}", old.get(key), new.get(key)))
-    if isinstance(old, (list, tuple)) and isinstance(new, (list, tuple)) and len(old) > 4:
-        first = next((i for i, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), None)
-        start = max(0, (min(len(old), len(new)) if first is None else first) - 1)
-        return replace(mismatch, before=old[start : start + 2], after=new[start : start + 2])
+    if isinstance(old, list) and isinstance(new, list) and "argv" in mismatch.key:
+        first = next(i for i, (a, b) in enumerate(zip_longest(old, new, fillvalue=...)) if a != b)
+        start = max(0, first - 1)  # the word before a value is its option
+        old, new = (" ".join(map(str, words[start : first + 1])) for words in (old, new))
+        return Refusal(mismatch.key, old, new)
     return mismatch
 
 

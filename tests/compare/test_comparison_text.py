@@ -1,0 +1,59 @@
+import subprocess
+import sys
+
+from row_factory import ARGV_40, ENCODE, document, edited, fault, mismatched, values
+
+from framegate.compare import compare, format_comparison
+
+SCENES = [f"scene{number}" for number in range(200)]
+
+
+def text_of(edits, scenes=("logo",), both=None):
+    before = edited(document(scenes), both or {})
+    return format_comparison(compare(before, edited(before, edits)))
+
+
+def test_one_cause_is_said_once_however_many_cells_it_touches():
+    lines = text_of({f"{ENCODE}/x264_argv": ARGV_40}, SCENES).splitlines()
+    assert lines[0].startswith("INCONCLUSIVE")
+    [cause] = [line for line in lines if "x264_argv" in line]
+    assert "and 194 more" in cause
+    assert "-crf 23 → -crf 40" in cause
+    assert (len(lines), lines[-1]) == (6, "  framegate check --against aaaaaaaaaaaa")
+
+
+def test_a_regression_comes_with_its_size_and_the_setting_that_changed():
+    worse = values("a", edge_error=3.0) | values("b", edge_error=8.0)
+    text = text_of(worse | {f"{ENCODE}/settings/crf": 40}, "ab", {f"{ENCODE}/settings/crf": 23})
+    assert text.startswith("FAIL: 16 readings compared in 2 scenes: 2 regressions")
+    assert "a, b: worse than before (crf 23 → 40)" in text
+    assert "edge_error  2 → 8 (+300%) in b, the most of 2 scenes" in text
+
+
+def test_a_mismatch_names_its_frames_and_ends_with_a_bless_that_is_safe_to_paste():
+    text = text_of(mismatched("-a $(b)"), ["-a $(b)"])
+    assert "(frames 3-4)" in text
+    assert text.endswith("framegate bless --reason 'why it changed' -- '-a $(b)'")
+
+
+def test_a_name_cannot_steer_the_terminal_or_forge_a_line():
+    name = "x\x1b[2J\nPASS"
+    text = text_of(mismatched(name), [name])
+    assert "\x1b" not in text
+    assert "\nPASS" not in text
+    assert r"x\x1b[2J\nPASS" in text
+
+
+def test_many_refusals_do_not_crowd_out_a_failure():
+    edits = {f"scenes/{name}/provenance/n_frames": 20 + n for n, name in enumerate(SCENES)}
+    text = text_of(edits | fault(scene="scene199"), SCENES)
+    assert "frame_missing" in text
+    assert "171 more causes" in text
+
+
+def test_comparing_loads_no_pixel_library():
+    script = "import sys, framegate.compare.history; print(*sys.modules)"
+    done = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=True
+    )
+    assert not {"numpy", "numba", "av", "playwright"} & set(done.stdout.split())
