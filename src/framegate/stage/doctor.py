@@ -1,6 +1,5 @@
 """What is installed, what is missing, and how to get it."""
 
-import os
 import shutil
 from collections.abc import Callable
 from importlib.metadata import PackageNotFoundError, version
@@ -90,7 +89,7 @@ def _numba_cache() -> str:
     from framegate.pixels.jit import kernel
 
     try:
-        return os.fspath(FunctionCache(kernel).cache_path)  # `kernel` lives beside the kernels
+        return str(FunctionCache(kernel).cache_path)  # `kernel` lives beside the kernels
     except RuntimeError:
         raise FramegateError("no folder can be written, so every run compiles anew") from None
 

@@ -42,7 +42,6 @@ LAUNCH_ARGV = (
     "--disable-checker-imaging",
     "--disable-threaded-animation",
     "--disable-smooth-scrolling",
-    "--autoplay-policy=no-user-gesture-required",
     # WebRTC would otherwise go round the proxy.
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
 )

@@ -20,7 +20,7 @@ from framegate.sources.web.watch import Watch
 
 Result = TypeVar("Result")
 
-_SCRIPTS = ("hooks", "clock", "pending", "content", "players", "webgl", "capture", "control")
+_SCRIPTS = "hooks clock pending content animations media webgl capture control"
 _CONTROL = "window[Symbol.for('framegate')]"
 _SHOW = f"""async ([t, fast]) => {{
     await {_CONTROL}.show(t);
@@ -157,7 +157,7 @@ class Tab:
 @cache
 def _script() -> str:
     folder = resources.files("framegate.sources.web") / "inject"
-    return "\n".join((folder / f"{name}.js").read_text("utf-8") for name in _SCRIPTS)
+    return "\n".join((folder / f"{name}.js").read_text("utf-8") for name in _SCRIPTS.split())
 
 
 def _same_colours(one: bytes, other: bytes) -> bool:

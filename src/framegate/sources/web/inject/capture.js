@@ -55,7 +55,7 @@ function isPlainColour(context) {
 /** Return the canvas that fills the viewport pixel for pixel, if nothing else is displayed. */
 function soleCanvas() {
   const canvas = [...document.querySelectorAll("canvas")].find((each) => each.checkVisibility());
-  if (!canvas || !fillsViewport(canvas)) return null;
+  if (!canvas || !fillsViewport(canvas) || document.activeViewTransition) return null;
   if (canvas.width !== innerWidth * devicePixelRatio) return null;
   if (canvas.height !== innerHeight * devicePixelRatio) return null;
   for (let element = canvas; element; element = element.parentElement) {
@@ -82,6 +82,7 @@ function isNeutral(element) {
   return (
     Object.entries(NEUTRAL_STYLE).every(([name, value]) => style.getPropertyValue(name) === value) &&
     ["::before", "::after"].every((part) => getComputedStyle(element, part).content === "none") &&
+    !(style.zIndex < 0) &&
     (!clips || isViewport || fillsViewport(element))
   );
 }

@@ -1,0 +1,106 @@
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from browser_support import need_chromium
+from web_support import pixels_of, take_of
+
+from framegate.errors import FramegateError
+from framegate.sources.rendering import Studio
+from framegate.sources.web import browser
+from framegate.sources.web.page import open_page
+
+GL = "<canvas id=canvas></canvas><script>const gl = canvas.getContext('webgl2');"
+
+
+@pytest.mark.parametrize(
+    ("body", "said"),
+    [
+        ("<script>missing()</script>", r"index.html:\d+:\d+: ReferenceError: missing is not"),
+        ("<script>setTimeout(() => { throw new Error('late') }, 300)</script>", "late"),
+        ("<script>requestAnimationFrame(() => null.x)</script>", "TypeError"),
+        ("<script>Promise.reject('no data')</script>", "no data"),
+        ("<script>fetch('junk.png').then((r) => r.json())</script>", "not valid JSON"),
+        ("<script type=module>import 'three'</script>", 'module specifier "three"'),
+        ("<script type=module src=junk.png></script>", "cannot run junk.png"),
+        ("<script src=gone.js></script>", "gone.js"),
+        ("<body style='background: url(gone.png)'>", r"gone.png \(404"),
+        ("<img src=junk.png>", "junk.png cannot be decoded"),
+        ("<video src=junk.png></video>", "cannot play junk.png"),
+        ("<style>@font-face { font-family: F; src: url(junk.png) }</style>", "font: junk.png"),
+        (
+            GL
+            + "setTimeout(() => gl.getExtension('WEBGL_lose_context').loseContext(), 300)</script>",
+            "WebGL context was lost",
+        ),
+        (
+            GL + "const p = gl.createProgram(); gl.linkProgram(p); gl.useProgram(p)</script>",
+            "WebGL program did not link",
+        ),
+    ],
+)
+def test_a_broken_page_is_an_error_that_quotes_the_cause(body, said, render, tmp_path):
+    (tmp_path / "junk.png").write_text("junk")
+    with pytest.raises(FramegateError, match=said):
+        render(body)
+
+
+@pytest.mark.parametrize(
+    ("body", "keys", "said"),
+    [
+        ("<script>console.error('no key')</script>", {"ready": "a.b"}, "a is not defined.*no key"),
+        ("<script>for (;;);</script>", {}, "not ready after 2 s"),
+        ("<script>setTimeout(() => { for (;;); }, 50)</script>", {}, "2 s at t = 0.1"),
+        ("", {"ready": "a b"}, "`ready` is not JavaScript"),
+        ("", {"seek": "timeline.seek(t)"}, "timeline is not defined"),
+    ],
+)
+def test_a_page_that_never_answers_is_an_error(body, keys, said, render):
+    with pytest.raises(FramegateError, match=said):
+        render(body, timeout=2, **keys)
+
+
+@pytest.mark.parametrize(
+    ("keys", "said"),
+    [
+        ({"page": "gone.html"}, "gone.html is not a file"),
+        ({"size": None}, "needs a size"),
+        ({"knobs": {"scale": 1.5}}, "whole number"),
+        ({"knobs": {"scale": 1000}}, "the limit is"),
+        ({"allow_hosts": ("https://example.com/",)}, "Write hosts as"),
+        ({"chromium": "no-such-browser"}, "not a program"),
+    ],
+)
+def test_bad_settings_are_refused_before_a_browser_starts(keys, said, tmp_path):
+    (tmp_path / "index.html").touch()
+    with Studio() as studio, pytest.raises(FramegateError, match=said):
+        pixels_of(take_of(tmp_path, **keys), studio)
+
+
+def test_missing_programs_come_with_the_command_that_gets_them(tmp_path, monkeypatch):
+    need_chromium()
+    (tmp_path / "index.html").touch()
+    monkeypatch.delenv("FRAMEGATE_CHROMIUM", raising=False)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("PLAYWRIGHT_BROWSERS_PATH", str(tmp_path))
+    with Studio() as studio, pytest.raises(FramegateError, match="Run: framegate setup"):
+        pixels_of(take_of(tmp_path), studio)
+    with Studio() as studio, pytest.raises(FramegateError, match="did not start"):
+        pixels_of(take_of(tmp_path, chromium=sys.executable), studio)
+    monkeypatch.setattr(browser, "find_spec", lambda name: None)
+    with Studio() as studio, pytest.raises(FramegateError, match=r"framegate\[browser\]"):
+        pixels_of(take_of(tmp_path), studio)
+
+
+def test_closing_the_studio_frees_a_thread_that_waits_on_a_spinning_page(tmp_path):
+    need_chromium()
+    (tmp_path / "index.html").write_text("<script>setTimeout(() => { for (;;); }, 50)</script>")
+    with ThreadPoolExecutor(1) as pool, Studio() as studio:
+        with open_page(take_of(tmp_path), studio) as rendering:
+            frames = rendering.frames()
+            next(frames)
+            waiting = pool.submit(next, frames)
+            time.sleep(0.2)
+            studio.close()
+        assert "closed" in str(waiting.exception(timeout=5))

@@ -1,0 +1,49 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from browser_support import need_npm_file
+from msgspec.structs import replace
+from web_support import KINDS, digests_with_delays, pixels_of, take_of_kind
+
+from framegate.model.take import Take
+from framegate.sources.web.page import open_page
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_real_delays_change_no_pixel(kind, studio, tmp_path):
+    take = take_of_kind(kind, tmp_path, need_npm_file)
+    first, *others = digests_with_delays(take, studio, runs=3)
+    assert len(set(first)) == 6, "the page moves on every frame"
+    assert others == [first, first]
+
+
+@pytest.mark.parametrize(
+    ("kind", "keys"),
+    [
+        ("gsap", {"seek": "timeline.seek(t, false)"}),
+        ("lottie", {"ready": "anim.isLoaded", "seek": "anim.goToAndStop(t * 1000)"}),
+    ],
+)
+def test_seeking_shows_what_playing_shows(kind, keys, studio, tmp_path):
+    playing = take_of_kind(kind, tmp_path, need_npm_file)
+    playing = Take("playing", tmp_path, replace(playing.scene, fps=8))
+    seeking = Take("seeking", tmp_path, replace(playing.scene, **keys))
+    assert np.array_equal(pixels_of(playing, studio), pixels_of(seeking, studio))
+
+
+def test_threads_share_the_browser_without_disturbing_each_other(studio, tmp_path):
+    take = take_of_kind("css", tmp_path)
+    alone = pixels_of(take, studio)
+    with ThreadPoolExecutor(3) as pool:
+        together = list(pool.map(pixels_of, [take] * 3, [studio] * 3))
+    assert np.array_equal(together, [alone] * 3)
+
+
+def test_frames_can_be_continued_on_another_thread_and_abandoned(studio, tmp_path):
+    with open_page(take_of_kind("canvas", tmp_path), studio) as rendering:
+        whole, partly = list(rendering.frames()), rendering.frames()
+        next(partly)
+        with ThreadPoolExecutor(1) as pool:
+            assert np.array_equal(pool.submit(next, partly).result().load(), whole[1].load())
+        partly.close()
