@@ -3,11 +3,12 @@
 from array import array
 from pathlib import Path
 
-import imagecodecs
 import numpy as np
 
+from framegate.media.stills import encode_png
+from framegate.model.comparison import Comparison, SceneComparison
 from framegate.model.exhibits import ChangedPicture, Exhibits, WorstFrame
-from framegate.model.results import RunResult
+from framegate.model.results import CheckResult, RunResult
 from framegate.model.row import (
     Cell,
     Declaration,
@@ -38,7 +39,7 @@ METRICS = {
 
 
 def png(pixels):
-    return bytes(imagecodecs.png_encode(np.ascontiguousarray(pixels), level=1))
+    return encode_png(pixels, fast=True)
 
 
 def ramp(width=64, height=48):
@@ -89,3 +90,20 @@ def run_of(scenes, *, metrics=METRICS, notes=(), **fields):
     row = Row(1, "framegate", provenance, Declarations(metrics, {}), blocks, **fields)
     exhibits = {name: exhibits for name, (_, exhibits) in scenes.items()}
     return RunResult(row, exhibits, Path("/somewhere/film"), notes=list(notes))
+
+
+def check_of(run, cause, metrics=None):
+    """A check that `cause` alone decides."""
+    scenes = {
+        name: SceneComparison(cause.outcome, True, [], metrics or {}) for name in cause.scenes
+    }
+    comparison = Comparison(
+        cause.outcome,
+        None,
+        [],
+        scenes,
+        causes=[cause],
+        advice="Then run",
+        next_command="framegate run",
+    )
+    return CheckResult(cause.outcome, run, "the row of 0123456", comparison)

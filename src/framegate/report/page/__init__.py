@@ -4,10 +4,10 @@ from pathlib import Path
 
 from framegate.files import write_atomically
 from framegate.model.history import History
-from framegate.report.page.document import document
+from framegate.report.page.document import assemble
 from framegate.report.page.review import Result, review_of
 
 
 def write_page(path: Path, result: Result, *, history: History | None = None) -> None:
     """Replace `path` with the page for `result`. The file stays under 25 MB."""
-    write_atomically(path, document(review_of(result), history), durable=False)
+    write_atomically(path, assemble(review_of(result), history), durable=False)

@@ -38,7 +38,7 @@ class _Allowance:
         return content
 
 
-def document(review: Review, history: History | None) -> bytes:
+def assemble(review: Review, history: History | None) -> bytes:
     cards, details, tables = _Allowance(2_000_000), _Allowance(6_000_000), _Allowance(4_000_000)
     listing, data, detailed = [], [], {}
     for number, scene in enumerate(review.scenes):

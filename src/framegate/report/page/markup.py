@@ -67,12 +67,13 @@ def verdict(review: Review) -> str:
         f"<span>framegate {review.verb} · exit status {review.outcome.exit_status}</span></p>\n"
         f"<h1>{text(review.headline)}</h1>\n"
         f'<ul class="facts">{context}</ul>\n'
-        f"{remark_list(review.remarks)}{_command(review.command)}</section>\n"
+        f"{remark_list(review.remarks)}{_command(review)}</section>\n"
     )
 
 
-def _command(command: str) -> str:
-    return f'<p class="command"><code>{text(command)}</code></p>' if command else ""
+def _command(review: Review) -> str:
+    line = f"<span>{text(review.advice)}</span> <code>{text(review.command)}</code>"
+    return f'<p class="command">{line}</p>' if review.command else ""
 
 
 def scenes_heading(review: Review) -> str:

@@ -4,9 +4,7 @@ import math
 import struct
 from dataclasses import dataclass, replace
 
-import imagecodecs
-import numpy as np
-
+from framegate.media.stills import decode_image, encode_png
 from framegate.model.exhibits import ChangedPicture, Exhibits, WorstFrame
 from framegate.model.notation import Box, counted
 
@@ -72,13 +70,15 @@ def _delivered(worst: WorstFrame) -> Pictures:
 
 def cropped(pictures: Pictures, most_bytes: int) -> Pictures | None:
     """Return the part around the window that fits in `most_bytes`, unless it is too small."""
-    decoded = [_decode(png) if png else None for png in pictures.pngs]
+    decoded = [
+        decode_image(png, f"frame {pictures.frame}") if png else None for png in pictures.pngs
+    ]
     area = math.prod(pictures.size)
     share = min(1.0, 0.95 * most_bytes / _weight(pictures.pngs), MOST_PIXELS / area)
     while share == 1 or share * area >= _SMALLEST_SIDE**2:
         x, y, width, height = _region(pictures, math.sqrt(share))
         parts = [None if all_ is None else all_[y : y + height, x : x + width] for all_ in decoded]
-        before, after = (None if part is None else _encode(part) for part in parts)
+        before, after = (None if part is None else encode_png(part) for part in parts)
         if (weight := _weight((before, after))) <= most_bytes:
             facts = pictures.facts
             if share < 1:
@@ -104,13 +104,3 @@ def _region(pictures: Pictures, scale: float) -> Box:
     x = min(max(left + (across - width) // 2, 0), full_width - width)
     y = min(max(top + (down - height) // 2, 0), full_height - height)
     return x, y, width, height
-
-
-def _decode(png: bytes) -> np.ndarray:
-    pixels = np.atleast_3d(imagecodecs.png_decode(png))
-    grey_as_colour = {1: [0, 0, 0], 2: [0, 0, 0, 1]}.get(pixels.shape[2])
-    return pixels[..., grey_as_colour] if grey_as_colour else pixels
-
-
-def _encode(pixels: np.ndarray) -> bytes:
-    return bytes(imagecodecs.png_encode(np.ascontiguousarray(pixels), level=3))

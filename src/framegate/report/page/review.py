@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from framegate.compare.check import explained
 from framegate.model.comparison import Comparison
 from framegate.model.exhibits import Exhibits
-from framegate.model.notation import bless_command, counted
+from framegate.model.notation import counted
 from framegate.model.outcome import Outcome
 from framegate.model.results import (
     CheckResult,
@@ -17,14 +18,13 @@ from framegate.model.results import (
     Measurement,
     RunResult,
 )
-from framegate.model.row import Row
+from framegate.report.page.causes import remarks_by_scene, remarks_on_the_whole
 from framegate.report.page.readings import terms_of, words
-from framegate.report.page.scenes import awaits_bless, crashed_scene, diffed_scene, measured_scene
+from framegate.report.page.scenes import crashed_scene, diffed_scene, measured_scene
 from framegate.report.page.view import Lever, Remark, Review, Scene, Term, Tone, Trial
 
 Result = RunResult | CheckResult | ExamResult | DiffResult | Measurement
 
-_MOST_NAMED_IN_COMMAND = 20
 _LEVER_TONES: dict[LeverOutcome, Tone] = {
     "missed": "fail",
     "not_applied": "inconclusive",
@@ -57,35 +57,20 @@ def _measure(result: Measurement) -> Review:
 
 def _run(run: RunResult, comparison: Comparison | None = None) -> Review:
     compared = comparison.scenes if comparison else {}
+    causes = remarks_by_scene(comparison) if comparison else {}
     scenes = [crashed_scene(name, error) for name, error in run.row.errors.items()]
-    scenes += [
-        measured_scene(name, block, run.exhibits.get(name, Exhibits()), compared.get(name))
-        for name, block in run.row.scenes.items()
-    ]
+    for name, block in run.row.scenes.items():
+        exhibits = run.exhibits.get(name, Exhibits())
+        scene = measured_scene(name, block, exhibits, compared.get(name), causes.get(name, ()))
+        if run.row.mutation and scene.details:
+            scene.details.command = ""  # what a lever damaged on purpose is nothing to accept
+        scenes.append(scene)
     scenes.sort(key=lambda scene: -list(Outcome).index(scene.outcome))
     review = Review("run", run.outcome, _headline(run.outcome, scenes), scenes)
     review.context = list(_context(run))
     review.remarks = [Remark("note", "", note) for note in run.notes]
     review.terms = terms_of(run.row.metric_declarations)
-    if run.row.mutation:
-        _withhold_bless(scenes)
-    else:
-        review.command = _bless_all(run.row)
     return review
-
-
-def _withhold_bless(scenes: list[Scene]) -> None:
-    """Pixels that a lever damaged on purpose are nothing to accept."""
-    for scene in scenes:
-        if scene.details:
-            scene.details.command = ""
-
-
-def _bless_all(row: Row) -> str:
-    names = [name for name, block in row.scenes.items() if awaits_bless(block)]
-    if len(names) < 2:
-        return ""
-    return bless_command(names if len(names) <= _MOST_NAMED_IN_COMMAND else [])
 
 
 def _context(run: RunResult) -> Iterator[str]:
@@ -122,10 +107,15 @@ def _share(part: int, whole: int, noun: str) -> str:
 
 
 def _check(check: CheckResult) -> Review:
-    review = _run(check.run, check.comparison)
+    whole = explained(check)
+    review = _run(check.run, whole)
     review.verb, review.outcome = "check", check.outcome
     review.headline = _headline(check.outcome, review.scenes)
-    review.remarks.insert(0, Remark("note", "Baseline", check.baseline))
+    review.context.append(f"baseline: {check.baseline}")
+    review.remarks[:0] = remarks_on_the_whole(whole)
+    offered = {"framegate report", *(s.details.command for s in review.scenes if s.details)}
+    if check.outcome is not Outcome.PASS and whole.next_command not in offered:
+        review.advice, review.command = whole.advice, whole.next_command
     return review
 
 

@@ -1,6 +1,7 @@
 """What the page says about one scene."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import get_args
 
 from framegate.model.comparison import SceneComparison
 from framegate.model.exhibits import Exhibits
@@ -15,11 +16,15 @@ from framegate.report.text import number
 
 
 def measured_scene(
-    name: str, block: SceneBlock, exhibits: Exhibits, compared: SceneComparison | None = None
+    name: str,
+    block: SceneBlock,
+    exhibits: Exhibits,
+    compared: SceneComparison | None = None,
+    causes: Iterable[Remark] = (),
 ) -> Scene:
     outcome = worst([block.outcome, compared.outcome]) if compared else block.outcome
-    remarks = [*_own_remarks(block), *(_compared_remarks(compared) if compared else [])]
-    remarks.sort(key=lambda remark: ["fail", "inconclusive", "note"].index(remark.tone))
+    remarks = [*_own_remarks(block), *causes]
+    remarks.sort(key=lambda remark: get_args(Tone).index(remark.tone))
     golden = block.provenance.golden
     titles = [remark.title for remark in remarks]
     if golden and golden.identical and outcome is Outcome.PASS:
@@ -47,7 +52,7 @@ def diffed_scene(diff: DiffResult) -> Scene:
     return scene
 
 
-def awaits_bless(block: SceneBlock) -> bool:
+def _awaits_bless(block: SceneBlock) -> bool:
     golden = block.provenance.golden
     if golden is None:
         return False
@@ -114,19 +119,6 @@ def _own_remarks(block: SceneBlock) -> Iterator[Remark]:
             yield Remark("inconclusive", f"{metric} has a limit but was not measured")
 
 
-def _compared_remarks(compared: SceneComparison) -> Iterator[Remark]:
-    verdicts: tuple[tuple[str, Tone, str], ...] = (
-        ("regression", "fail", "got worse"),
-        ("unexpected_movement", "fail", "moved unexpectedly"),
-        ("unstable", "inconclusive", "moved both ways across thresholds"),
-    )
-    for verdict, tone, happened in verdicts:
-        if names := [name for name, cell in compared.metrics.items() if cell.verdict == verdict]:
-            yield Remark(tone, f"{counted(len(names), 'metric')} {happened}", ", ".join(names))
-    if compared.blessed_again is not None:
-        yield Remark("note", "Blessed since the baseline", compared.blessed_again)
-
-
 def _details(
     name: str, block: SceneBlock, exhibits: Exhibits, compared: SceneComparison | None
 ) -> Details:
@@ -143,7 +135,7 @@ def _details(
         plots=[plot for item in exhibits.series.items() if (plot := plot_of(*item))],
         colours=[_colour(colour) for colour in block.provenance.off_palette_top_colours],
         ignored=block.provenance.ignore,
-        command=bless_command([name]) if awaits_bless(block) else "",
+        command=bless_command([name]) if _awaits_bless(block) else "",
     )
 
 

@@ -8,7 +8,7 @@ from framegate.model.exhibits import Exhibits
 from framegate.model.notation import Box
 from framegate.model.outcome import Outcome
 
-Tone = Literal["pass", "inconclusive", "fail", "error", "note"]
+Tone = Literal["error", "fail", "inconclusive", "pass", "note"]  # gravest first
 
 
 class View(Struct, omit_defaults=True):
@@ -140,4 +140,5 @@ class Review(View):
     remarks: list[Remark] = []
     terms: dict[str, Term] = {}
     levers: list[Lever] = []
+    advice: str = ""  # introduces `command`
     command: str = ""

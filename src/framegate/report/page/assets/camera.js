@@ -38,10 +38,16 @@ export class Camera {
   zoom(canvas, direction, anchor = [canvas.width / 2, canvas.height / 2]) {
     const { scale } = this.placement(canvas);
     const [x, y] = this.pictureAt(canvas, anchor);
-    const next = direction > 0 ? (SCALES.find((step) => step > scale) ?? scale) : SCALES.findLast((step) => step < scale);
+    const next =
+      direction > 0
+        ? (SCALES.find((step) => step > scale) ?? scale)
+        : SCALES.findLast((step) => step < scale);
     this.scale = next > this.#fitting(canvas) ? next : null;
     if (this.scale === null) return;
-    this.centre = [x + (canvas.width / 2 - anchor[0]) / next, y + (canvas.height / 2 - anchor[1]) / next];
+    this.centre = [
+      x + (canvas.width / 2 - anchor[0]) / next,
+      y + (canvas.height / 2 - anchor[1]) / next,
+    ];
   }
 
   closeIn(canvas, [x, y, width, height]) {

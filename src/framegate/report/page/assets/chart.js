@@ -10,7 +10,8 @@ export function chart({ metric, term, length, lines, marks, describe, resting })
   const [least, most] = [Math.min(...values), Math.max(...values)];
   const across = (place) => (place + 0.5) / length;
   const down = (value) => (most > least ? 0.08 + (0.84 * (most - value)) / (most - least) : 0.5);
-  const point = ([place, value]) => `${(100 * across(place)).toFixed(2)} ${(100 * down(value)).toFixed(2)}`;
+  const point = ([place, value]) =>
+    `${(100 * across(place)).toFixed(2)} ${(100 * down(value)).toFixed(2)}`;
   const rule = (place, name) => el("i", { class: name, style: { left: percent(across(place)) } });
   const dotted = lines.flatMap((line) => (length <= 30 || line.length === 1 ? line : []));
   const drawing = svg(
@@ -21,8 +22,20 @@ export function chart({ metric, term, length, lines, marks, describe, resting })
   );
 
   const [cursor, caption] = [rule(resting, "cursor"), el("p", { class: "caption" })];
-  const slider = { tabindex: 0, role: "slider", "aria-label": metric, "aria-valuemin": 0, "aria-valuemax": length - 1 };
-  const area = el("div", { class: "area", ...slider }, marks.map((mark) => rule(...mark)), drawing, cursor);
+  const slider = {
+    tabindex: 0,
+    role: "slider",
+    "aria-label": metric,
+    "aria-valuemin": 0,
+    "aria-valuemax": length - 1,
+  };
+  const area = el(
+    "div",
+    { class: "area", ...slider },
+    marks.map((mark) => rule(...mark)),
+    drawing,
+    cursor,
+  );
   let current;
   const read = (place) => {
     current = clamp(place, 0, length - 1);
@@ -36,7 +49,9 @@ export function chart({ metric, term, length, lines, marks, describe, resting })
     read(Math.floor(((event.clientX - left) / width) * length));
   };
   area.onkeydown = (event) => {
-    const place = { ArrowLeft: current - 1, ArrowRight: current + 1, Home: 0, End: length - 1 }[event.key];
+    const place = { ArrowLeft: current - 1, ArrowRight: current + 1, Home: 0, End: length - 1 }[
+      event.key
+    ];
     if (place === undefined) return;
     event.preventDefault();
     read(place);
@@ -44,7 +59,12 @@ export function chart({ metric, term, length, lines, marks, describe, resting })
   read(resting);
 
   const range = most > least ? `${figure(least)} – ${figure(most)}` : `always ${figure(most)}`;
-  const heading = el("figcaption", { title: term?.sentence }, el("code", {}, metric), el("small", {}, `${range} ${term?.unit ?? ""}`));
+  const heading = el(
+    "figcaption",
+    { title: term?.sentence },
+    el("code", {}, metric),
+    el("small", {}, `${range} ${term?.unit ?? ""}`),
+  );
   return el("figure", { class: "chart" }, heading, area, caption);
 }
 

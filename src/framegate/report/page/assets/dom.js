@@ -3,7 +3,8 @@
 function filled(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
-    else if (name === "style") Object.assign(node.style, value); // the CSP forbids the attribute
+    else if (name === "style")
+      Object.assign(node.style, value); // the CSP forbids the attribute
     else if (value !== undefined) node.setAttribute(name, value);
   }
   node.append(...children.flat(Infinity).filter(Boolean));
@@ -21,7 +22,11 @@ export function svg(tag, attributes = {}, ...children) {
 /** A button. Pressing `key` in its scene clicks it; `name` stands in for a label that is a sign. */
 export function button(label, onclick, { key, name } = {}) {
   const title = key && `${name ?? label} (${key})`;
-  return el("button", { type: "button", onclick, title, "aria-label": name, "data-key": key }, label);
+  return el(
+    "button",
+    { type: "button", onclick, title, "aria-label": name, "data-key": key },
+    label,
+  );
 }
 
 export function buttonGroup(name, ...buttons) {
@@ -64,7 +69,8 @@ export function percent(share) {
 }
 
 export function figure(value) {
-  const digits = Math.abs(value) >= 1000 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 5 };
+  const digits =
+    Math.abs(value) >= 1000 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 5 };
   return value.toLocaleString("en", digits);
 }
 

@@ -9,7 +9,10 @@ export function listenForGestures(canvas, { pan, zoom, point, nudge }) {
   let [spread, rolled] = [0, 0];
   const pointOf = (event) => {
     const { left, top, width, height } = canvas.getBoundingClientRect();
-    return [((event.clientX - left) * canvas.width) / width, ((event.clientY - top) * canvas.height) / height];
+    return [
+      ((event.clientX - left) * canvas.width) / width,
+      ((event.clientY - top) * canvas.height) / height,
+    ];
   };
 
   function pinch([a, b]) {

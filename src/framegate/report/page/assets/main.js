@@ -21,8 +21,11 @@ function offerThemes(toggle) {
 function offerFilter(input, cards) {
   input.oninput = () => {
     const wanted = input.value.trim().toLowerCase();
-    for (const card of cards) card.hidden = !card.querySelector("summary").textContent.toLowerCase().includes(wanted);
-    document.getElementById("no-match").textContent = cards.every((card) => card.hidden) ? "No scene matches." : "";
+    for (const card of cards)
+      card.hidden = !card.querySelector("summary").textContent.toLowerCase().includes(wanted);
+    document.getElementById("no-match").textContent = cards.every((card) => card.hidden)
+      ? "No scene matches."
+      : "";
   };
   input.onkeydown = (event) => {
     if (event.key === "Enter") input.blur();
@@ -38,7 +41,7 @@ function offerKeyList(opener) {
 const sceneCards = [...document.querySelectorAll(".scene")];
 sceneCards.forEach(fillWhenSeen);
 document.querySelectorAll("#exam table").forEach(fillExam);
-document.querySelectorAll("#verdict .command").forEach((line) => offerToCopy(line, "If all of it is intended"));
+document.querySelectorAll("#verdict .command").forEach(offerToCopy);
 offerThemes(document.getElementById("theme"));
 offerFilter(document.getElementById("filter"), sceneCards);
 offerKeyList(document.getElementById("show-keys"));

@@ -8,17 +8,37 @@ export function needsAttention(reading) {
 }
 
 export function metricsTable({ readings, colours = [] }, terms) {
-  const columns = [["before", "Baseline"], ["value", "Value"], ["change", "Change"], ["limit", "Limit"], ["verdict", "Verdict"]]
-    .filter(([field]) => readings.some((reading) => reading[field]));
-  const groupOf = (reading) => (needsAttention(reading) ? NEEDS_ATTENTION : (terms[reading.metric]?.family ?? "Other"));
-  const groups = [...new Set([...readings.filter(needsAttention).map(groupOf), ...readings.map(groupOf).sort()])];
-  const head = el("tr", {}, [["", "Metric"], ...columns].map(([field, title]) => el("th", { scope: "col", class: field }, title)));
+  const columns = [
+    ["before", "Baseline"],
+    ["value", "Value"],
+    ["change", "Change"],
+    ["limit", "Limit"],
+    ["verdict", "Verdict"],
+  ].filter(([field]) => readings.some((reading) => reading[field]));
+  const groupOf = (reading) =>
+    needsAttention(reading) ? NEEDS_ATTENTION : (terms[reading.metric]?.family ?? "Other");
+  const groups = [
+    ...new Set([...readings.filter(needsAttention).map(groupOf), ...readings.map(groupOf).sort()]),
+  ];
+  const head = el(
+    "tr",
+    {},
+    [["", "Metric"], ...columns].map(([field, title]) =>
+      el("th", { scope: "col", class: field }, title),
+    ),
+  );
   const body = (group) =>
     el(
       "tbody",
       {},
-      el("tr", { class: "family" }, el("th", { scope: "rowgroup", colspan: columns.length + 1 }, group)),
-      readings.filter((reading) => groupOf(reading) === group).map((reading) => readingRow(reading, terms[reading.metric], columns)),
+      el(
+        "tr",
+        { class: "family" },
+        el("th", { scope: "rowgroup", colspan: columns.length + 1 }, group),
+      ),
+      readings
+        .filter((reading) => groupOf(reading) === group)
+        .map((reading) => readingRow(reading, terms[reading.metric], columns)),
     );
   const table = el("table", { class: "metrics" }, el("thead", {}, head), groups.map(body));
   return el("div", {}, table, colours.length > 0 && offPalette(colours));
@@ -35,7 +55,8 @@ function readingRow(reading, term, columns) {
   );
   const cell = ([field, title]) => {
     const said = reading[field];
-    const content = field === "verdict" && said ? el("span", { class: `badge ${reading.tone}` }, said) : said;
+    const content =
+      field === "verdict" && said ? el("span", { class: `badge ${reading.tone}` }, said) : said;
     return el("td", { class: field, "data-title": title }, content);
   };
   return el("tr", {}, heading, columns.map(cell));
@@ -43,5 +64,8 @@ function readingRow(reading, term, columns) {
 
 function offPalette(colours) {
   const item = ([hex, known]) => el("li", {}, swatch(hex), el("code", {}, hex), ` ${known}`);
-  return [el("h4", {}, "Commonest colours off the palette"), el("ul", { class: "colours" }, colours.map(item))];
+  return [
+    el("h4", {}, "Commonest colours off the palette"),
+    el("ul", { class: "colours" }, colours.map(item)),
+  ];
 }

@@ -60,12 +60,15 @@ export function paintHeat(context, picture, difference, place) {
   context.globalCompositeOperation = "saturation";
   context.fillRect(...whole);
   context.restore();
-  const block = place.scale < 1 ? Math.ceil((1.5 * devicePixelRatio) / place.scale) : 1;
+  const block = place.scale < 1 ? Math.ceil((2.5 * devicePixelRatio) / place.scale) : 1;
   blit(context, difference.layer(block), { ...place, scale: place.scale * block }, false);
 }
 
 function outline(context, bounds, colour) {
-  for (const [stroke, width] of [["#000a", 3.5], [colour, 1.5]]) {
+  for (const [stroke, width] of [
+    ["#000a", 4],
+    [colour, 2],
+  ]) {
     context.strokeStyle = stroke;
     context.lineWidth = width * devicePixelRatio;
     context.strokeRect(...bounds);
@@ -75,7 +78,8 @@ function outline(context, bounds, colour) {
 /** Draw around a box without covering it, and never too small to find. */
 export function paintBox(context, box, place, colour, least = 0) {
   const [x, y, width, height] = rectangle(place, box);
-  const margin = (extent) => Math.max(2 * devicePixelRatio, (least * devicePixelRatio - extent) / 2);
+  const margin = (extent) =>
+    Math.max(2 * devicePixelRatio, (least * devicePixelRatio - extent) / 2);
   const [across, down] = [margin(width), margin(height)];
   outline(context, [x - across, y - down, width + 2 * across, height + 2 * down], colour);
 }

@@ -29,7 +29,12 @@ export function pixelAt({ width, height, channels, samples }, x, y) {
 }
 
 /** From the least difference to the greatest. Even the first stands out on a dimmed picture. */
-export const HEAT_COLOURS = [[56, 160, 255], [190, 110, 255], [255, 90, 110], [255, 235, 90]];
+export const HEAT_COLOURS = [
+  [56, 160, 255],
+  [190, 110, 255],
+  [255, 90, 110],
+  [255, 235, 90],
+];
 
 function heatColour(delta, peak) {
   const place = (Math.log(delta) / Math.log(peak)) * (HEAT_COLOURS.length - 1);
@@ -84,7 +89,8 @@ export class Difference {
       }
     }
     const [dots, colours] = [new Uint32Array(image.data.buffer), new Uint32Array(peak + 1)];
-    const packed = (delta) => new Uint32Array(Uint8ClampedArray.from(heatColour(delta, peak)).buffer)[0];
+    const packed = (delta) =>
+      new Uint32Array(Uint8ClampedArray.from(heatColour(delta, peak)).buffer)[0];
     for (let at = 0; at < dots.length; at++) {
       if (pooled[at]) dots[at] = colours[pooled[at]] ||= packed(pooled[at]);
     }

@@ -3,16 +3,23 @@ import { chart, linesOf } from "./chart.js";
 import { el, figure, frameName, unpacked } from "./dom.js";
 
 export function framePlots({ plots, fps }, terms) {
-  return el("div", { class: "charts" }, plots.map((plot) => framePlot(plot, terms[plot.metric], fps)));
+  return el(
+    "div",
+    { class: "charts" },
+    plots.map((plot) => framePlot(plot, terms[plot.metric], fps)),
+  );
 }
 
 function framePlot(plot, term, fps) {
   const { metric, step } = plot;
-  const [high, low] = [plot.high, plot.low || plot.high].map((packed) => unpacked(packed, Float32Array));
+  const [high, low] = [plot.high, plot.low || plot.high].map((packed) =>
+    unpacked(packed, Float32Array),
+  );
   const extremes = (place) => [...new Set([low[place], high[place]])];
   const resting = Math.floor(plot.peak_frame / step);
   const describe = (place) => {
-    if (place === resting) return `Highest: ${figure(high[place])} at ${frameName(plot.peak_frame, fps)}`;
+    if (place === resting)
+      return `Highest: ${figure(high[place])} at ${frameName(plot.peak_frame, fps)}`;
     const last = Math.min((place + 1) * step, plot.n_frames) - 1;
     const frames = step > 1 ? `frames ${place * step}–${last}` : frameName(place, fps);
     return `${Number.isNaN(high[place]) ? "No value" : extremes(place).map(figure).join(" to ")} at ${frames}`;
@@ -39,15 +46,26 @@ export function historyPlots({ notes, trends: packed }, { rows: files, n_rows: t
     el("li", {}, el("i", { class: "break" }), "not comparable with the row before"),
   );
   const charts = trends.map((trend) => historyPlot(trend, rows, notes, terms[trend.metric]));
-  return el("div", { class: "history" }, key, blessList(trends, rows, notes), el("div", { class: "charts" }, charts));
+  return el(
+    "div",
+    { class: "history" },
+    key,
+    blessList(trends, rows, notes),
+    el("div", { class: "charts" }, charts),
+  );
 }
 
 function blessList(trends, rows, notes) {
   const items = rows.flatMap((row, place) => {
     const note = trends.find((trend) => trend.blesses[place])?.blesses[place];
-    return note ? el("li", {}, el("i", { class: "bless" }), el("code", {}, row), " ", notes[note]) : [];
+    return note
+      ? el("li", {}, el("i", { class: "bless" }), el("code", {}, row), " ", notes[note])
+      : [];
   });
-  return items.length > 0 && el("ul", { class: "blesses", tabindex: 0, "aria-label": "Blesses" }, items.reverse());
+  return (
+    items.length > 0 &&
+    el("ul", { class: "blesses", tabindex: 0, "aria-label": "Blesses" }, items.reverse())
+  );
 }
 
 function historyPlot({ metric, values, breaks, blesses }, rows, notes, term) {
@@ -60,7 +78,18 @@ function historyPlot({ metric, values, breaks, blesses }, rows, notes, term) {
     ]
       .filter(Boolean)
       .join("\n");
-  const marks = [...marked(breaks, "break").map(([place, name]) => [place - 0.5, name]), ...marked(blesses, "bless")];
+  const marks = [
+    ...marked(breaks, "break").map(([place, name]) => [place - 0.5, name]),
+    ...marked(blesses, "bless"),
+  ];
   const lines = linesOf(values, (place) => breaks[place]);
-  return chart({ metric, term, length: rows.length, lines, marks, describe, resting: lines.at(-1).at(-1)[0] });
+  return chart({
+    metric,
+    term,
+    length: rows.length,
+    lines,
+    marks,
+    describe,
+    resting: lines.at(-1).at(-1)[0],
+  });
 }

@@ -10,14 +10,21 @@ export async function decodePng(bytes) {
   const inflated = new Response(stream.pipeThrough(new DecompressionStream("deflate")));
   const filtered = new Uint8Array(await inflated.arrayBuffer());
   const plain = unfilter(filtered, width, height, deep ? 2 * channels : channels);
-  return { width, height, channels, peak: deep ? 65535 : 255, samples: deep ? widen(plain) : plain };
+  return {
+    width,
+    height,
+    channels,
+    peak: deep ? 65535 : 255,
+    samples: deep ? widen(plain) : plain,
+  };
 }
 
 function pixelChunks(bytes, file) {
   const IDAT = 0x49444154;
   const chunks = [];
   for (let at = 8; at < bytes.length; at += 12 + file.getUint32(at)) {
-    if (file.getUint32(at + 4) === IDAT) chunks.push(bytes.subarray(at + 8, at + 8 + file.getUint32(at)));
+    if (file.getUint32(at + 4) === IDAT)
+      chunks.push(bytes.subarray(at + 8, at + 8 + file.getUint32(at)));
   }
   return chunks;
 }
@@ -56,6 +63,7 @@ function paeth(left, up, corner) {
 
 function widen(bigEndian) {
   const samples = new Uint16Array(bigEndian.length / 2);
-  for (let at = 0; at < samples.length; at++) samples[at] = (bigEndian[2 * at] << 8) | bigEndian[2 * at + 1];
+  for (let at = 0; at < samples.length; at++)
+    samples[at] = (bigEndian[2 * at] << 8) | bigEndian[2 * at + 1];
   return samples;
 }

@@ -25,7 +25,8 @@ function fillScene(body, number) {
   const details = embedded(`details-${number}`);
   if (!details) return;
   const gallery = embedded(`gallery-${number}`) ?? {};
-  const line = details.tracks && details.n_frames > 1 ? timeline(details, (frame) => seek(frame)) : null;
+  const line =
+    details.tracks && details.n_frames > 1 ? timeline(details, (frame) => seek(frame)) : null;
   const pages = pagesOf(number, details, gallery, (frame) => line?.mark(frame));
   const book = tabs(`scene-${number}`, pages);
   const pictured = pages.filter((page) => page.seek);
@@ -40,12 +41,26 @@ function fillScene(body, number) {
   const parts = [
     el("div", { class: "overview" }, body.querySelector(".remarks"), line?.node),
     pages.length > 0 && book.node,
-    gallery.left_out && el("p", { class: "muted" }, `Pictures of this scene left out to keep the page small: ${gallery.left_out}.`),
-    details.command && offerToCopy(el("p", { class: "command" }, el("code", {}, details.command)), "If this is intended"),
+    gallery.left_out &&
+      el(
+        "p",
+        { class: "muted" },
+        `Pictures of this scene left out to keep the page small: ${gallery.left_out}.`,
+      ),
+    details.command &&
+      offerToCopy(
+        el(
+          "p",
+          { class: "command" },
+          el("span", {}, "If this picture is right, run"),
+          el("code", {}, details.command),
+        ),
+      ),
   ];
   body.append(...parts.filter(Boolean));
   const metricsLead = !gallery.changes && details.readings?.some(needsAttention);
-  if (pages.length) book.choose(metricsLead ? pages.find((page) => page.title === "Metrics") : pages[0]);
+  if (pages.length)
+    book.choose(metricsLead ? pages.find((page) => page.title === "Metrics") : pages[0]);
 }
 
 function pagesOf(number, details, gallery, chosen) {
@@ -54,10 +69,19 @@ function pagesOf(number, details, gallery, chosen) {
   const { fps, sides = ["Blessed", "Now"], ignored = [] } = details;
   return [
     gallery.changes && viewerPage("Changes", gallery.changes, { sides, fps, ignored, chosen }),
-    gallery.delivery && viewerPage("Delivery", gallery.delivery, { sides: ["Source", "Delivered"], fps, ignored: [], chosen }),
+    gallery.delivery &&
+      viewerPage("Delivery", gallery.delivery, {
+        sides: ["Source", "Delivered"],
+        fps,
+        ignored: [],
+        chosen,
+      }),
     details.readings && { title: "Metrics", build: () => metricsTable(details, terms) },
     details.plots && { title: "Per frame", build: () => framePlots(details, terms) },
-    trends?.trends.length && { title: "History", build: () => historyPlots(trends, embedded("ledger"), terms) },
+    trends?.trends.length && {
+      title: "History",
+      build: () => historyPlots(trends, embedded("ledger"), terms),
+    },
   ].filter(Boolean);
 }
 

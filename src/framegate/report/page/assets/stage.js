@@ -26,7 +26,8 @@ export class Stage {
     this.clear();
     this.shown = shown;
     const { width, height } = shown.difference ?? shown.pictures.find(Boolean);
-    if (width !== this.camera.size.width || height !== this.camera.size.height) this.camera.scale = null;
+    if (width !== this.camera.size.width || height !== this.camera.size.height)
+      this.camera.scale = null;
     this.camera.size = { width, height };
     this.node.style.setProperty("--shape", `${width} / ${height}`);
     const layouts = {
@@ -61,7 +62,9 @@ export class Stage {
     if (!this.shown || !this.node.offsetWidth) return;
     for (const { canvas, paint } of this.#panes) {
       const { width, height } = canvas.parentNode.getBoundingClientRect();
-      [canvas.width, canvas.height] = [width, height].map((side) => Math.floor(side * devicePixelRatio));
+      [canvas.width, canvas.height] = [width, height].map((side) =>
+        Math.floor(side * devicePixelRatio),
+      );
       // One canvas pixel to one device pixel, or the browser would resample what is drawn.
       canvas.style.width = `${canvas.width / devicePixelRatio}px`;
       canvas.style.height = `${canvas.height / devicePixelRatio}px`;
@@ -82,7 +85,11 @@ export class Stage {
   }
 
   #pane(name, caption, paint, ...overlays) {
-    const canvas = el("canvas", { tabindex: 0, role: "img", "aria-label": `${name}. Arrow keys read pixels.` });
+    const canvas = el("canvas", {
+      tabindex: 0,
+      role: "img",
+      "aria-label": `${name}. Arrow keys read pixels.`,
+    });
     const frame = el("div", { class: "frame" }, canvas, overlays);
     listenForGestures(canvas, {
       pan: (by) => this.steer((camera) => camera.pan(canvas, by)),
@@ -103,7 +110,9 @@ export class Stage {
   #nudge([across, down]) {
     const { width, height } = this.camera.size;
     const [left, top, wide, tall] = this.shown.window ?? [0, 0, width, height];
-    const [x, y] = this.cursor ? [this.cursor[0] + across, this.cursor[1] + down] : [left + wide / 2, top + tall / 2];
+    const [x, y] = this.cursor
+      ? [this.cursor[0] + across, this.cursor[1] + down]
+      : [left + wide / 2, top + tall / 2];
     this.#point([clamp(x, 0, width - 1), clamp(y, 0, height - 1)]);
     this.camera.centre = this.cursor;
   }
@@ -120,14 +129,26 @@ export class Stage {
   #heat() {
     const { pictures, difference } = this.shown;
     const background = `linear-gradient(90deg, ${HEAT_COLOURS.map((colour) => `rgb(${colour})`)})`;
-    const legend = el("span", { class: "legend" }, "1", el("i", { style: { background } }), `${difference.peak}`);
+    const legend = el(
+      "span",
+      { class: "legend" },
+      "1",
+      el("i", { style: { background } }),
+      `${difference.peak}`,
+    );
     const paint = (context, place) => paintHeat(context, pictures[1], difference, place);
     return this.#pane("Difference", [el("span", {}, "Difference"), legend], paint);
   }
 
   #swipe() {
     const oninput = ({ target }) => this.steer(() => (this.#split = target.value / 100));
-    const handle = el("input", { type: "range", step: 0.5, value: 100 * this.#split, "aria-label": "Swipe position", oninput });
+    const handle = el("input", {
+      type: "range",
+      step: 0.5,
+      value: 100 * this.#split,
+      "aria-label": "Swipe position",
+      oninput,
+    });
     const paint = (context, place) => {
       paintPicture(context, this.shown.pictures[0], place);
       paintSwiped(context, this.shown.pictures[1], place, this.#split);
@@ -155,6 +176,10 @@ export class Stage {
     });
     play(!matchMedia("(prefers-reduced-motion: reduce)").matches);
     const paint = (context, place) => paintPicture(context, this.shown.pictures[side], place);
-    return this.#pane(this.sides.join(" and "), [label, el("span", { class: "legend" }, toggle, step)], paint);
+    return this.#pane(
+      this.sides.join(" and "),
+      [label, el("span", { class: "legend" }, toggle, step)],
+      paint,
+    );
   }
 }

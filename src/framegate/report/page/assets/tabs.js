@@ -4,10 +4,20 @@ import { el } from "./dom.js";
 /** `pages` are `{title, build}`. Returns the `node` and `choose(page)`. */
 export function tabs(id, pages) {
   const built = new Set();
-  const panels = pages.map((_, place) => el("div", { role: "tabpanel", id: `${id}-panel-${place}`, "aria-labelledby": `${id}-tab-${place}` }));
+  const panels = pages.map((_, place) =>
+    el("div", {
+      role: "tabpanel",
+      id: `${id}-panel-${place}`,
+      "aria-labelledby": `${id}-tab-${place}`,
+    }),
+  );
   const handles = pages.map((page, place) => {
     const links = { id: `${id}-tab-${place}`, "aria-controls": panels[place].id };
-    return el("button", { type: "button", role: "tab", ...links, onclick: () => choose(page) }, page.title);
+    return el(
+      "button",
+      { type: "button", role: "tab", ...links, onclick: () => choose(page) },
+      page.title,
+    );
   });
 
   function choose(chosen) {
@@ -28,5 +38,8 @@ export function tabs(id, pages) {
     next.click();
   }
 
-  return { node: el("div", { class: "tabs" }, el("div", { role: "tablist", onkeydown }, handles), panels), choose };
+  return {
+    node: el("div", { class: "tabs" }, el("div", { role: "tablist", onkeydown }, handles), panels),
+    choose,
+  };
 }

@@ -3,7 +3,13 @@ import { button, buttonGroup, el, frameName, press, swatch, watchNearness } from
 import { Difference, loadPicture, pixelAt } from "./picture.js";
 import { Stage } from "./stage.js";
 
-const MODES = [["side", "Side by side"], ["swipe", "Swipe"], ["blink", "Blink"], ["heat", "Heat map"]];
+const MODES = [
+  ["side", "Side by side"],
+  ["swipe", "Swipe"],
+  ["blink", "Blink"],
+  ["heat", "Heat map"],
+];
+const HINT = "Point at a pixel to read it. Double-click or pinch to zoom, and drag to pan.";
 
 export class Viewer {
   #mode = 0;
@@ -29,16 +35,31 @@ export class Viewer {
 
   seek(frame) {
     const distance = (pair) => Math.abs(pair.frame - frame);
-    this.#choose(this.pairs.reduce((best, pair) => (distance(pair) < distance(best) ? pair : best)));
+    this.#choose(
+      this.pairs.reduce((best, pair) => (distance(pair) < distance(best) ? pair : best)),
+    );
   }
 
   #toolbar() {
     const steer = (move) => () => this.stage.steer(move);
-    const turn = (by) => () => this.#choose(this.pairs.at((this.pairs.indexOf(this.pair) + by) % this.pairs.length));
-    this.modes = MODES.map(([, label], place) => button(label, () => this.#setMode(place), { key: `${place + 1}` }));
-    this.frames = this.pairs.map((pair) => button(`${pair.frame}`, () => this.#choose(pair), { name: `Frame ${pair.frame}` }));
-    this.closeIn = button("Worst window", steer((camera, canvas) => camera.closeIn(canvas, this.stage.shown.window)), { key: "w" });
-    this.box = button("Box", steer(() => (this.stage.boxed = !this.stage.boxed)), { key: "b" });
+    const turn = (by) => () =>
+      this.#choose(this.pairs.at((this.pairs.indexOf(this.pair) + by) % this.pairs.length));
+    this.modes = MODES.map(([, label], place) =>
+      button(label, () => this.#setMode(place), { key: `${place + 1}` }),
+    );
+    this.frames = this.pairs.map((pair) =>
+      button(`${pair.frame}`, () => this.#choose(pair), { name: `Frame ${pair.frame}` }),
+    );
+    this.closeIn = button(
+      "Worst window",
+      steer((camera, canvas) => camera.closeIn(canvas, this.stage.shown.window)),
+      { key: "w" },
+    );
+    this.box = button(
+      "Box",
+      steer(() => (this.stage.boxed = !this.stage.boxed)),
+      { key: "b" },
+    );
     press(this.modes, this.#mode);
     const frames = buttonGroup(
       "Frame",
@@ -48,14 +69,32 @@ export class Viewer {
     );
     const zoom = buttonGroup(
       "Zoom",
-      button("−", steer((camera, canvas) => camera.zoom(canvas, -1)), { key: "-", name: "Zoom out" }),
+      button(
+        "−",
+        steer((camera, canvas) => camera.zoom(canvas, -1)),
+        { key: "-", name: "Zoom out" },
+      ),
       this.#scale,
-      button("+", steer((camera, canvas) => camera.zoom(canvas, 1)), { key: "+", name: "Zoom in" }),
-      button("Fit", steer((camera) => (camera.scale = null)), { key: "0" }),
+      button(
+        "+",
+        steer((camera, canvas) => camera.zoom(canvas, 1)),
+        { key: "+", name: "Zoom in" },
+      ),
+      button(
+        "Fit",
+        steer((camera) => (camera.scale = null)),
+        { key: "0" },
+      ),
       this.closeIn,
       this.box,
     );
-    return el("div", { class: "toolbar" }, buttonGroup("View", this.modes), this.pairs.length > 1 && frames, zoom);
+    return el(
+      "div",
+      { class: "toolbar" },
+      buttonGroup("View", this.modes),
+      this.pairs.length > 1 && frames,
+      zoom,
+    );
   }
 
   #setMode(mode) {
@@ -76,7 +115,10 @@ export class Viewer {
     for (const mode of this.modes) mode.disabled = pair.pictures.includes(null);
     this.closeIn.hidden = this.box.hidden = !pair.window;
     const facts = pair.facts.map((fact) => el("li", {}, fact));
-    this.#facts.replaceChildren(el("li", {}, el("strong", {}, frameName(pair.frame, this.fps))), ...facts);
+    this.#facts.replaceChildren(
+      el("li", {}, el("strong", {}, frameName(pair.frame, this.fps))),
+      ...facts,
+    );
     this.chosen(pair.frame);
     this.#load();
   }
@@ -91,14 +133,20 @@ export class Viewer {
     if (turn !== this.#turn) return;
     const local = ([x, y, width, height]) => [x - origin[0], y - origin[1], width, height];
     const difference = pictures.every(Boolean) ? new Difference(...pictures) : null;
-    this.#present({ pictures, difference, origin, window: window && local(window), ignored: this.ignored.map(local) });
+    this.#present({
+      pictures,
+      difference,
+      origin,
+      window: window && local(window),
+      ignored: this.ignored.map(local),
+    });
     this.node.setAttribute("aria-busy", false);
   }
 
   #report(scale) {
     this.#scale.textContent = scale >= 1 ? `${scale}×` : `${Math.round(100 * scale)}%`;
     this.box.setAttribute("aria-pressed", this.stage.boxed);
-    const parts = this.stage.cursor ? this.#pixel(...this.stage.cursor) : [el("span", {}, "Point at a pixel to read it")];
+    const parts = this.stage.cursor ? this.#pixel(...this.stage.cursor) : [el("small", {}, HINT)];
     const unchanged = parts.map((part) => part.textContent).join("") === this.#readout.textContent;
     if (!unchanged) this.#readout.replaceChildren(...parts); // a screen reader speaks every change
   }
@@ -108,7 +156,10 @@ export class Viewer {
     const values = pictures.map((picture) => {
       const pixel = picture && pixelAt(picture, x, y);
       if (!pixel) return "none";
-      return [swatch(`rgb(${pixel.slice(0, 3).map((value) => (255 * value) / picture.peak)})`), pixel.join(" ")];
+      return [
+        swatch(`rgb(${pixel.slice(0, 3).map((value) => (255 * value) / picture.peak)})`),
+        pixel.join(" "),
+      ];
     });
     return [
       el("span", {}, `x ${x + origin[0]} y ${y + origin[1]} `),

@@ -1,0 +1,33 @@
+import pytest
+from browser_support import plain_browser
+
+from framegate.report.page import write_page
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with plain_browser() as launched:
+        yield launched
+
+
+@pytest.fixture
+def show(browser, tmp_path):
+    """Open the page of a result. A console message, a script error or a request fails the test."""
+    pages, complaints = [], []
+    path = tmp_path / "report.html"
+
+    def show(result, history=None, **device):
+        write_page(path, result, history=history)
+        page = browser.new_page(**{"viewport": {"width": 1200, "height": 900}} | device)
+        pages.append(page)
+        page.set_default_timeout(15_000)
+        page.on("console", lambda message: complaints.append(message.text))
+        page.on("pageerror", lambda error: complaints.append(error.stack))
+        page.on("request", lambda asked: asked.url == path.as_uri() or complaints.append(asked.url))
+        page.goto(path.as_uri())
+        return page
+
+    yield show
+    for page in pages:
+        page.close()
+    assert complaints == []
