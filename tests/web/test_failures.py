@@ -62,6 +62,22 @@ def test_a_page_that_never_answers_is_an_error(body, keys, said, render):
 
 
 @pytest.mark.parametrize(
+    "body",
+    [
+        "<script>new Worker('empty.js').terminate(); new SharedWorker('empty.js')</script>",
+        "<iframe sandbox=allow-same-origin src=empty.js hidden></iframe>",
+        "<style>@font-face { font-family: F; src: local(Absent) }</style>",
+        "<script>new Image().src = 'data:image/avif,x'</script>",
+        "<script>fetch('empty.js', { signal: AbortSignal.abort() }).catch(() => {})</script>",
+        GL + "canvas.remove(); gl.getExtension('WEBGL_lose_context').loseContext()</script>",
+    ],
+)
+def test_what_healthy_pages_do_is_no_error(body, shown, tmp_path):
+    (tmp_path / "empty.js").touch()
+    assert shown(body + "<script>show(1)</script>", duration=0.1, timeout=10) == [1]
+
+
+@pytest.mark.parametrize(
     ("keys", "said"),
     [
         ({"page": "gone.html"}, "gone.html is not a file"),
@@ -69,6 +85,7 @@ def test_a_page_that_never_answers_is_an_error(body, keys, said, render):
         ({"knobs": {"scale": 1.5}}, "whole number"),
         ({"knobs": {"scale": 1000}}, "the limit is"),
         ({"allow_hosts": ("https://example.com/",)}, "Write hosts as"),
+        ({"allow_hosts": ("*.localhost",)}, "the page's own host"),
         ({"chromium": "no-such-browser"}, "not a program"),
     ],
 )

@@ -55,6 +55,11 @@ class Site:
                     f'allow_hosts has "{host}". Write hosts as "example.com", '
                     '"*.example.com" or "localhost:8000".'
                 )
+            if fnmatchcase(HOST, host.removesuffix(":80")):
+                raise FramegateError(
+                    f'allow_hosts has "{host}", which takes in the page\'s own host, {HOST}. '
+                    "Name the other hosts one by one."
+                )
         return cls(take, page.parent.resolve(), f"{ORIGIN}/{quote(page.name)}{suffix}", hosts)
 
     def blocked_host(self, url: str) -> str | None:

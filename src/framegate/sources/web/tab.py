@@ -103,7 +103,7 @@ class Tab:
         """Wait until the page has all that it asked for, and asks for no more."""
         seen = None
         while seen != self._watch.requests:
-            await self._watch.until_loaded()
+            await self._watch.until_loaded(lambda: self._page.evaluate(f"{_CONTROL}.workerScripts"))
             seen = self._watch.requests
             await self._page.evaluate(f"{_CONTROL}.settle()")
 

@@ -2,12 +2,14 @@
 
 import asyncio
 import re
+from collections.abc import Awaitable, Callable
 
 from playwright.async_api import ConsoleMessage, Error, Page, Request, Response, WebSocket
 
 from framegate.sources.web.site import ORIGIN, Site
 
 _ENDLESS = ("media", "eventsource")  # requests that stay open while all is well
+_STALL_SECONDS = 0.5
 
 
 class Watch:
@@ -27,10 +29,15 @@ class Watch:
         page.on("pageerror", self._on_script_error)
         page.on("crash", lambda _: self._report("the page crashed, perhaps for lack of memory."))
 
-    async def until_loaded(self) -> None:
+    async def until_loaded(self, worker_scripts: Callable[[], Awaitable[list[str]]]) -> None:
         while self.loading:
             self._progress.clear()
-            await self._progress.wait()
+            try:
+                await asyncio.wait_for(self._progress.wait(), _STALL_SECONDS)
+            except TimeoutError:
+                # No end is reported for the script of a shared worker, or of one that was stopped.
+                unreported = await worker_scripts()
+                self.loading = {each for each in self.loading if each.url not in unreported}
 
     def _report(self, problem: str) -> None:
         if not self.problem.done():
@@ -45,8 +52,7 @@ class Watch:
 
     def _on_request(self, request: Request) -> None:
         self._check_host(request.url)
-        # A worker's script has no end that is reported to the page that asked for it.
-        if request.resource_type not in _ENDLESS and not request.url.startswith("blob:"):
+        if request.resource_type not in _ENDLESS:
             self.requests += 1
             self.loading.add(request)
 
@@ -75,7 +81,7 @@ class Watch:
         if message.text.startswith("Failed to decode downloaded font"):
             self._report(f"{message.text}.")
         elif message.type == "error":
-            self.last_logged_error = message.text
+            self.last_logged_error = message.text.rstrip(".")
 
     def _on_script_error(self, error: Error) -> None:
         place = re.search(rf"{re.escape(ORIGIN)}/\S+:\d+:\d+", error.stack or "")

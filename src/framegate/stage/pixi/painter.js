@@ -6,6 +6,7 @@ const { width, height, fps, frames } = await (await fetch("scene.json")).json();
 // With autoDensity off, the canvas keeps every pixel that the resolution gives it.
 const renderer = new PIXI.WebGLRenderer();
 await renderer.init({ width, height, antialias, resolution: scale, autoDensity: false });
+renderer.limits.maxBatchableTextures = 1; // software WebGL pays for every sampler at every pixel
 document.body.append(renderer.canvas);
 
 const textures = new Map();

@@ -37,7 +37,7 @@ function takeControl({ knobs, ready, seek }) {
     animated = false;
     content.load();
     await runTimers(clock.now);
-    for (const child of childControls()) await child.settle();
+    for (const child of childControls(content)) await child.settle();
     canvases.check();
   }
 
@@ -54,7 +54,7 @@ function takeControl({ knobs, ready, seek }) {
   async function seekTo(t) {
     canvases.beginFrame();
     const result = evaluate(seek, t);
-    let waiting = result instanceof Promise; // not any thenable: a GSAP timeline is one
+    let waiting = isPromise(result);
     const sought = waiting && result.catch(reportError).then(() => (waiting = false));
     do {
       await runTimers(clock.now);
@@ -66,20 +66,21 @@ function takeControl({ knobs, ready, seek }) {
 
   const control = {
     settle,
+    workerScripts: recordWorkerScripts(),
     readCanvas: canvasReader(content, canvases),
     whyNotReady: readiness(ready),
 
     /** Let time pass before frame 0, for a page that needs it to get ready. */
     async idle(ms) {
       await tick(clock.now + ms);
-      for (const child of childControls()) await child.idle(ms);
+      for (const child of childControls(content)) await child.idle(ms);
     },
 
     async show(t) {
       start ??= clock.now - t * 1000;
       await tick(Math.round((start + t * 1000) * 1e6) / 1e6); // 0.3 s is 300 ms, not just under
       if (seek && window === top) await seekTo(t);
-      for (const child of childControls()) await child.show(t);
+      for (const child of childControls(content)) await child.show(t);
       await settle();
     },
   };
@@ -87,6 +88,9 @@ function takeControl({ knobs, ready, seek }) {
   window.framegate = { knobs };
   window[CONTROL] = control;
 }
+
+/** Not every thenable: a GSAP timeline is one, and would be awaited until it had played. */
+const isPromise = (value) => value?.[Symbol.toStringTag] === "Promise";
 
 /** Run a scene's expression in the page's global scope. */
 const evaluate = (source, t) => new Function("t", "return eval(arguments[1])")(t, source);
@@ -100,7 +104,7 @@ function readiness(expression) {
     try {
       const value = evaluate(expression);
       reason = value ? null : `is ${value}`;
-      if (value instanceof Promise) {
+      if (isPromise(value)) {
         [awaited, reason] = [true, "is a promise that is still pending"];
         value.then((result) => ([awaited, reason] = [false, result === false ? "is false" : null]));
       }
@@ -112,8 +116,10 @@ function readiness(expression) {
   };
 }
 
-function childControls() {
-  return Array.from({ length: window.length }, (_, index) => window[index])
-    .filter((child) => Object.getPrototypeOf(child) !== null) // null for another origin
-    .flatMap((child) => child[CONTROL] ?? []);
+/** Return the controls of embedded documents. One of another origin cannot be reached. */
+function childControls(content) {
+  return content
+    .all("iframe:is(:not([sandbox]), [sandbox~=allow-scripts]), object, embed")
+    .map((element) => element.contentDocument ?? element.getSVGDocument())
+    .flatMap((child) => child?.defaultView[CONTROL] ?? []);
 }

@@ -71,6 +71,20 @@ function trackPendingWork() {
   };
 }
 
+/** Return a list that gains the address of each worker that the page starts. */
+function recordWorkerScripts() {
+  const addresses = [];
+  const construct = (Real, args, subclass) => {
+    const worker = Reflect.construct(Real, args, subclass);
+    addresses.push(new URL(args[0], document.baseURI).href);
+    return worker;
+  };
+  for (const kind of ["Worker", "SharedWorker"]) {
+    window[kind] &&= new Proxy(window[kind], { construct });
+  }
+  return addresses;
+}
+
 /** Return a function that waits for the tasks already queued, without a timer's least delay. */
 function taskQueue() {
   const { port1, port2 } = new MessageChannel();

@@ -1,0 +1,52 @@
+import pytest
+from browser_support import need_chromium, need_npm_file
+
+from framegate.errors import FramegateError
+from framegate.stage import npm
+from framegate.stage.doctor import doctor
+from framegate.stage.pixi import PIXI
+from framegate.stage.setup import setup
+
+
+@pytest.fixture
+def empty_cache(tmp_path, monkeypatch):
+    need_npm_file(PIXI)
+    monkeypatch.setattr(npm, "user_cache_path", lambda name: tmp_path / "cache")
+    return tmp_path / "cache"
+
+
+def test_setup_fetches_pixi_once(empty_cache):
+    need_chromium()
+    first, second = [], []
+    setup(first.append)
+    setup(second.append)
+    assert PIXI.path.is_relative_to(empty_cache)
+    assert PIXI.version in PIXI.path.read_text("utf-8")
+    assert [line for line in first if line not in second] == [f"Fetching {PIXI.release} from npm…"]
+
+
+def test_a_failed_fetch_quotes_npm_and_leaves_no_file(empty_cache, monkeypatch):
+    monkeypatch.setenv("npm_config_offline", "true")
+    monkeypatch.setenv("npm_config_cache", str(empty_cache / "npm's own"))
+    with pytest.raises(FramegateError, match=r"could not fetch pixi\.js.*\n.*ENOTCACHED"):
+        PIXI.fetch()
+    assert not PIXI.path.exists()
+
+
+def test_a_cache_that_cannot_be_written_is_an_error(empty_cache):
+    empty_cache.touch()
+    with pytest.raises(FramegateError, match="cannot keep"):
+        PIXI.fetch()
+
+
+def test_the_doctor_gives_a_remedy_for_each_thing_that_is_missing(empty_cache, monkeypatch):
+    monkeypatch.delenv("FRAMEGATE_CHROMIUM", raising=False)
+    monkeypatch.setenv("PATH", str(empty_cache))
+    monkeypatch.setenv("PLAYWRIGHT_BROWSERS_PATH", str(empty_cache))
+    needs = doctor()
+    missing = {need.name for need in needs if not need.present}
+    assert missing >= {"git", "Chromium", "npm", "PixiJS"}
+    assert missing == {need.name for need in needs if need.remedy}
+    assert {need.name for need in needs if need.required} - missing == {"PyAV", "x264", "resvg"}
+    with pytest.raises(FramegateError, match=r"install Node\.js"):
+        PIXI.fetch()
