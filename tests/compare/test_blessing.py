@@ -87,3 +87,8 @@ def test_an_ignored_region_does_not_hide_a_raised_crf():
     comparison = compare(before, edited(before, redrawn() | {f"{ENCODE}/settings/crf": 40}))
     assert comparison.outcome == "inconclusive"
     assert "crf 23 → 40" in format_comparison(comparison)
+
+
+def test_a_golden_without_a_record_is_no_bless():
+    after = edited(BASE, redrawn() | {f"{SCENE}/golden/record_sha256": None})
+    assert compare(BASE, after).outcome == "inconclusive"

@@ -110,3 +110,7 @@ def test_names_and_reasons_stay_text(text):
 def test_a_reason_mentions_nobody_and_links_nowhere():
     text = summary(checked(redrawn() | blessed("ask @team about #12, see www.example.com")))
     assert "ask `@team` about `#12`, see `www.example.com`" in text
+
+
+def test_the_summary_keeps_the_comparisons_next_command():
+    assert "framegate check --against aaaa" in summary(checked({f"{ENCODE}/isa": "neon"}))

@@ -1,10 +1,22 @@
 import subprocess
 import sys
 
-from row_factory import ARGV_40, ENCODE, document, edited, fault, mismatched, values
+import pytest
+from row_factory import (
+    ARGV_40,
+    ENCODE,
+    blessed,
+    document,
+    edited,
+    fault,
+    mismatched,
+    unmeasured,
+    values,
+)
 
 from framegate.compare import compare, format_comparison
 
+SCENE = "scenes/logo/provenance"
 SCENES = [f"scene{number}" for number in range(200)]
 
 
@@ -57,3 +69,39 @@ def test_comparing_loads_no_pixel_library():
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     )
     assert not {"numpy", "numba", "av", "playwright"} & set(done.stdout.split())
+
+
+@pytest.mark.parametrize(
+    ("edits", "said", "command"),
+    [
+        ({}, "none changed", "history"),
+        (values(edge_error=1.0), "Better:\n    edge_error  2 → 1 (-50%)", "history"),
+        (values(bytes=7500), "bytes  5,000 → 7,500 (+50%)", "history"),
+        ({"mutation": "blur"}, "made with the lever blur pulled", "history"),
+        ({"shard": {"index": 1, "of": 2, "scenes": []}}, "only shard 1 of 2", "history"),
+        (blessed("rounder"), "blessed: rounder", "run"),
+        (values(edge_error=3.0), "If this is intended", "run"),
+        (unmeasured("flicker"), "no longer measured: the mask is empty\n    flicker", "run"),
+        ({f"{SCENE}/scene_contract_sha256": "other"}, "settings or inputs changed", "run"),
+        ({f"{SCENE}/tolerances/flat": 7}, "tolerances.flat 6 → 7", "run"),
+        (fault(), "frame_missing: frame 5 is missing", "report"),
+        ({"errors/intro": "it crashed"}, "intro: could not be measured: it crashed", "check"),
+    ],
+)
+def test_the_text_says_what_happened_and_ends_with_what_to_run(edits, said, command):
+    text = text_of(edits)
+    assert said in text
+    assert text.endswith(f"\n  framegate {command}")
+
+
+def test_an_unknown_build_is_called_unknown():
+    assert "encoder_build is unknown" in text_of({}, both={f"{ENCODE}/encoder_build": "unknown"})
+
+
+def test_a_missed_lever_shows_its_witnesses_and_the_refusal_that_cost_it_one():
+    edits = mismatched() | values(edge_width=4.0, ssim=0.5, bytes=1) | {"mutation": "blur"}
+    edits |= {"metric_declarations/metrics/bytes/version": 2}
+    text = format_comparison(compare(document(), edited(document(), edits), mutation="blur"))
+    assert text.startswith("FAIL: lever blur caught in 0 of 1 scene")
+    assert text.index("a different version\n    bytes") < text.index("from A, B (3 needed)")
+    assert text.endswith("framegate exam")

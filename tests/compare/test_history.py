@@ -97,3 +97,10 @@ def test_names_and_reasons_stay_text_in_the_table_and_the_csv(tmp_path):
     _, last = csv.DictReader(io.StringIO(history_csv(found)))
     assert (last["scene"], last["value"]) == (f"'{name}", "-5")
     assert last["blessed"] == r"""' @cmd,"x"\x1b[2J\r[/]"""
+
+
+def test_a_new_version_of_a_metric_breaks_its_line_alone(tmp_path):
+    file_steps(tmp_path, [{}, {"metric_declarations/metrics/bytes/version": 2}])
+    lines = history(tmp_path).scenes["logo"]
+    breaks = {metric: points[1].why_not for metric, points in lines.items() if points[1].why_not}
+    assert breaks == {"bytes": "the rows declare a different version"}

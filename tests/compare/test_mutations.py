@@ -38,6 +38,7 @@ def criterion(lever, **fields):
 def test_three_families_in_one_scene_catch_a_lever():
     comparison = pulled("blur", BLUR)
     assert (comparison.outcome, comparison.criterion_met_on) == ("pass", ["logo"])
+    assert [scene.outcome for scene in comparison.scenes.values()] == ["pass", "fail"]
     assert comparison.scenes["logo"].witnesses == ["bytes", "edge_width", "ssim"]
     assert [scene.applied for scene in comparison.scenes.values()] == [True, False]
     assert (verdicts(comparison)["colours"], verdicts(comparison)["flicker"]) == (
@@ -169,3 +170,34 @@ def test_an_undeclared_lever_is_an_error_that_names_the_nearest():
 def test_a_mutated_row_is_no_baseline(lever):
     with pytest.raises(ComparisonError, match="no baseline"):
         compare(edited(BASE, BLUR), BASE, mutation=lever)
+
+
+def test_a_row_of_another_lever_is_named_as_such():
+    assert pulled("blur", HIGH_CRF).causes[0].detail.endswith("made with the lever high_crf")
+
+
+def test_an_encode_lever_is_exempt_in_the_key_that_it_declares():
+    planes = {"levers/high_crf/change/exempt": {"planes": "bt601 limited"}}
+    edits = {"mutation": "high_crf", STREAM: "other", f"{ENCODE}/planes": "bt601 limited"} | WORSE
+    assert pulled("high_crf", edits, planes).environment_refusals == []
+    assert len(pulled("high_crf", edits).environment_refusals) == 1
+
+
+def test_a_render_lever_is_exempt_from_nothing():
+    foreign = {"tool": "an.bench", "levers": REMOVE}
+    comparison = pulled("blur", BLUR | {f"{ENCODE}/x264_argv": ARGV_40}, foreign)
+    assert (comparison.outcome, len(comparison.environment_refusals)) == ("fail", 1)
+
+
+def test_the_side_of_a_lever_is_the_declared_one_whatever_its_name():
+    assert not pulled("blur", BLUR, {"levers/blur/side": "encode"}).scenes["logo"].applied
+
+
+def test_a_metric_without_a_prediction_has_no_verdict_on_the_lever():
+    silent = {"metric_declarations/metrics/colours/under_mutation": {}}
+    assert verdicts(pulled("blur", BLUR, silent))["colours"] == "no_prediction"
+
+
+def test_a_fault_in_a_row_of_another_tool_catches_nothing():
+    by_fault = criterion("blur", kind="finding", finding="frame_missing")
+    assert pulled("blur", BLUR | fault() | {"tool": "other"}, by_fault).outcome == "inconclusive"

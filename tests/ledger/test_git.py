@@ -112,3 +112,8 @@ def test_commits_between_follow_first_parents_oldest_first(repo, project):
     assert [subject_of(project, sha) for sha in found] == ["Main", "Merge"]
     with pytest.raises(FramegateError, match="older commit first"):
         commits_between(project, "main", good)
+
+
+def test_outside_a_repository_a_revision_is_refused_in_gits_words(tmp_path):
+    with pytest.raises(FramegateError, match="git says"):
+        resolve_revision(tmp_path, "main")

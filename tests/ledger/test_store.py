@@ -88,6 +88,7 @@ def test_dirty_rows_are_left_out_whatever_their_names_and_nogit_rows_count(tmp_p
     clean = file_row(tmp_path, row(sha=None, dirty=None))
     file_row(tmp_path, row(dirty=True))
     put(tmp_path, "2030-01-01-bbbbbbb.json", document(dirty=True))
+    put(tmp_path, "2030-01-01-ccccccc-dirty.json", document())
     assert latest_rows(root=tmp_path) == [clean]
 
 
@@ -100,3 +101,8 @@ def test_bad_and_stray_files_are_mentioned_and_break_nothing(tmp_path):
     ledger = read_ledger(tmp_path, last=2)
     assert list(ledger.rows) == [good]
     assert sorted(ledger.skipped) == ["2031-01-01-bbbbbbb.json", "folder.json", "notes.txt"]
+
+
+def test_an_editors_backup_of_a_row_is_no_row(tmp_path):
+    put(tmp_path, "2030-01-01-aaaaaaa.json.orig", document())
+    assert latest_rows(root=tmp_path) == []
