@@ -179,7 +179,7 @@ def test_floods_of_text_stay_under_25_mb_and_keep_the_last_line(written):
     errors = {f"s{n}": "<" * 20_000 + "the last line" for n in range(1200)}
     html = written(run_of({}, errors=errors))
     assert len(html.encode()) < 25e6
-    assert "the last line" in html
+    assert re.search("14,013 characters left out …\n(&lt;)+the last line", html)
     assert re.search(r"[\d,]+ scenes left out", html)
 
 
