@@ -1,6 +1,5 @@
 """Faults in when the pictures are shown: the rate, gaps, and a late start."""
 
-from collections.abc import Callable
 from fractions import Fraction
 
 import numpy as np
@@ -20,9 +19,12 @@ _NTSC = Fraction(1001, 1000)
 
 
 def timing_findings(
-    times: Seconds, info: VideoInfo, rate: Fraction | None, source_index: Callable[[int], int]
+    times: Seconds, info: VideoInfo, rate: Fraction | None, slots: NDArray[np.intp]
 ) -> list[Finding]:
-    """Judge the pictures' times, or the container's rate where it keeps no times."""
+    """Judge the pictures' times, or the container's rate where it keeps no times.
+
+    `slots` gives the source frame at which each picture comes.
+    """
     findings = _late_start(float(times[0]), info) if times.size else []
     if times.size < 2:
         stated = info.rate if not times.size else None
@@ -37,7 +39,7 @@ def timing_findings(
         doubt = rounding * runs / np.count_nonzero(regular)
         findings += _rate_findings(period, doubt, info, rate)
     if not regular.all():
-        findings.append(_gaps(times, np.flatnonzero(~regular), period, source_index))
+        findings.append(_gaps(times, np.flatnonzero(~regular), period, slots))
     return findings
 
 
@@ -92,9 +94,9 @@ def _wrong_rate(actual: float, declared: Fraction) -> Finding:
 
 
 def _gaps(
-    times: Seconds, uneven: NDArray[np.intp], period: float, source_index: Callable[[int], int]
+    times: Seconds, uneven: NDArray[np.intp], period: float, slots: NDArray[np.intp]
 ) -> Finding:
-    frames = [source_index(int(index)) for index in uneven]
+    frames = slots[uneven].tolist()
     worst = max(uneven, key=lambda index: abs(times[index + 1] - times[index] - period))
     return fault(
         "timestamp_gap",

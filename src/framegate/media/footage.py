@@ -14,11 +14,6 @@ from framegate.media.unpack import pixels_of
 from framegate.media.video import Video, open_video
 from framegate.pixels.frame import Frame, Pixels
 
-_LOSSLESS_CODECS = {
-    *("ffv1", "png", "apng", "gif", "qtrle", "rawvideo"),
-    *("utvideo", "huffyuv", "ffvhuff", "magicyuv", "v210"),
-}
-
 
 def footage_of(path: Path) -> tuple[Fraction | None, str | None, Callable[[], Iterator[Frame]]]:
     """Return a video's rate, its encoder if that is lossy, and a way to read its frames."""
@@ -44,8 +39,7 @@ def _displayed(frame: VideoFrame, video: Video) -> Pixels:
 
 
 def _lossy_encoder(info: VideoInfo) -> str | None:
-    settings = info.settings
-    if settings["codec"] in _LOSSLESS_CODECS or settings.get("qp") == 0 or "lossless" in settings:
+    if info.lossless:
         return None
     threads = f", threads={info.encoder_threads}" if info.encoder_threads else ""
-    return f"{info.encoder_build or settings['codec']}{threads}"
+    return f"{info.encoder_build or info.settings['codec']}{threads}"

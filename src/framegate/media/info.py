@@ -8,6 +8,11 @@ from framegate.pixels.planes import PlaneFormat, Planes
 
 Setting = int | float | str
 
+_LOSSLESS_CODECS = {
+    *("ffv1", "png", "apng", "gif", "qtrle", "rawvideo"),
+    *("utvideo", "huffyuv", "ffvhuff", "magicyuv", "v210"),
+}
+
 
 @dataclass(frozen=True)
 class VideoInfo:
@@ -24,6 +29,12 @@ class VideoInfo:
     encoder_threads: int | None = None
     settings: dict[str, Setting] = field(default_factory=dict)
     file_bytes: int = 0
+
+    @property
+    def lossless(self) -> bool:
+        """Whether the stream is known to return exactly the samples that its encoder got."""
+        told = self.settings.get("qp") == 0 or "lossless" in self.settings
+        return told or self.settings.get("codec") in _LOSSLESS_CODECS
 
 
 @dataclass(frozen=True)

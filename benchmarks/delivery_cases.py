@@ -1,0 +1,305 @@
+"""Seeded deliveries, correct or with one planted fault, made with real encoders."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from itertools import zip_longest
+from pathlib import Path
+
+import av
+import numpy as np
+from av.video.reformatter import Interpolation
+from delivery_art import ARTS, frames_of
+from numpy.random import Generator
+
+from framegate.delivery import Inspector, container_findings
+from framegate.media.video import open_video
+from framegate.model.row import Finding
+from framegate.pixels.convert import to_planes
+from framegate.pixels.pair import Pair
+
+os.environ.setdefault("SVT_LOG", "0")
+
+_TAGS = {"ITU709": 1, "ITU601": 6, None: 2}
+_OPTIONS = {
+    "libx264": {"x264-params": "cpu-independent=1"},
+    "libx265": {"preset": "fast", "x265-params": "log-level=none:pools=none:frame-threads=1"},
+    "libvpx-vp9": {"b": "0", "cpu-used": "5"},
+    "libsvtav1": {"preset": "10", "svtav1-params": "lp=1"},
+}
+_CODECS = [
+    *[("libx264", "yuv420p", "mp4")] * 5,
+    ("libx264", "yuv420p", "mkv"),
+    ("libx264", "yuv444p", "mov"),
+    ("libx264", "yuv422p10le", "mp4"),
+    ("libx265", "yuv420p", "mp4"),
+    ("libx265", "yuv420p10le", "mkv"),
+    *[("libvpx-vp9", "yuv420p", "webm")] * 2,
+    *[("libsvtav1", "yuv420p", "mp4")] * 2,
+    ("prores", "yuv422p10le", "mov"),
+    ("ffv1", "yuv444p12le", "mkv"),
+]
+_SIZES = [(96, 64), (160, 120), (160, 120), (192, 108), (120, 200), (256, 144), (320, 240)]
+_LARGE_SIZES = [(640, 360), (1280, 720), (1920, 1080)]
+_RATES = [
+    *map(Fraction, (12, 15, 24, 25, 30, 50, 60)),
+    Fraction(24000, 1001),
+    Fraction(30000, 1001),
+]
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """How a video is made. The defaults make a correct one."""
+
+    pictures: Sequence[np.ndarray] = field(repr=False)
+    codec: str = "libx264"
+    pix_fmt: str = "yuv420p"
+    container: str = "mp4"
+    crf: int = 23
+    rate: Fraction = Fraction(24)
+    matrix: str = "ITU709"
+    full_range: bool = False
+    tagged_matrix: str | None = "ITU709"
+    tagged_full_range: bool = False
+    ticks: Sequence[int] | None = field(default=None, repr=False)  # of 1 / rate, for each picture
+    rotation: int = 0
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    source: Sequence[np.ndarray] = field(repr=False)
+    rate: Fraction
+    encoding: Encoding
+    kind: str | None = None  # the one fault that must be named
+    frames: Sequence[int] | None = None  # what that finding must list, if that is clear-cut
+
+
+def write_video(encoding: Encoding, stem: Path) -> Path:
+    path = stem.with_suffix(f".{encoding.container}")
+    options = _OPTIONS.get(encoding.codec, {})
+    if encoding.codec == "libx265" and len(encoding.pictures) < 3:
+        options = options | {"bf": "0"}  # otherwise x265 gives so short a clip invalid times
+    with av.open(str(path), "w") as output:
+        stream = output.add_stream(
+            encoding.codec, encoding.rate, options | {"crf": str(encoding.crf)} if options else {}
+        )
+        codec = stream.codec_context
+        codec.height, codec.width, _ = encoding.pictures[0].shape
+        codec.pix_fmt, codec.thread_count = encoding.pix_fmt, 1
+        codec.colorspace = _TAGS[encoding.tagged_matrix]
+        codec.color_range = 1 + encoding.tagged_full_range
+        if encoding.rotation:
+            stream.set_display_rotation(encoding.rotation)
+        ticks = encoding.ticks or range(len(encoding.pictures))
+        for tick, picture in zip(ticks, encoding.pictures, strict=True):
+            frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(picture), "rgb24").reformat(
+                format=encoding.pix_fmt,
+                dst_colorspace=encoding.matrix,
+                dst_color_range="JPEG" if encoding.full_range else "MPEG",
+                interpolation=Interpolation.BICUBIC | Interpolation.ACCURATE_RND,
+                threads=1,
+            )
+            frame.colorspace, frame.color_range = codec.colorspace, codec.color_range
+            frame.pts, frame.time_base = tick, 1 / encoding.rate
+            output.mux(stream.encode(frame))
+        output.mux(stream.encode(None))
+    return path
+
+
+def findings_of(source: Sequence[np.ndarray], path: Path, rate: Fraction | None) -> list[Finding]:
+    size = source[0].shape[1::-1]
+    with open_video(path) as video, Inspector(video.info, size, rate) as inspector:
+        if findings := container_findings(video.info, size):
+            return findings
+        for index, (rgb, picture) in enumerate(zip_longest(source, video.pictures())):
+            reference = None if rgb is None else to_planes(rgb, video.info.format)
+            delivered, time = (picture.planes, picture.time) if picture else (None, None)
+            inspector.add(inspector.look(Pair(index, rgb, reference, delivered, time), None))
+        return inspector.findings()
+
+
+def make_case(seed: int, number: int, *, small: bool = False) -> Case:
+    """Return case `number` of a series. Every third is correct."""
+    rng = np.random.default_rng([seed, number])
+    correct = _correct_case(rng, large=not small and number % 25 == 24)
+    if number % 3 == 0:
+        return correct
+    for plant in rng.permutation(FAULTS):
+        if case := plant(correct, rng):
+            return replace(case, name=f"{plant.__name__} in {correct.name}")
+    raise AssertionError("a wrong rate can be planted in any clip")
+
+
+def _pick(rng: Generator, choices: Sequence):
+    return choices[rng.integers(len(choices))]
+
+
+def _correct_case(rng: Generator, *, large: bool) -> Case:
+    art, rate = _pick(rng, list(ARTS)), _pick(rng, _RATES)
+    codec, pix_fmt, container = _pick(rng, _CODECS)
+    width, height = _pick(rng, _LARGE_SIZES if large else _SIZES)
+    if "444" in pix_fmt:
+        width, height = width + 1, height - 1
+    count = _pick(rng, [2, 6, 8] if large else [2, 5, 12, 16, 24, 24, 30, 48])
+    if width < 100 and rng.random() < 0.25:
+        count = 330  # longer than the window that is aligned at once
+    source = frames_of(art, rng, (width, height), count)
+    guess = "ITU709" if height >= 720 or width >= 1280 else "ITU601"
+    tag = _pick(rng, ["ITU709", "ITU709", "ITU601", None])
+    full = codec != "prores" and rng.random() < 0.2
+    crf = int(rng.integers(18, 41))
+    encoding = Encoding(source, codec, pix_fmt, container, crf, rate, tag or guess, full, tag, full)
+    return Case(f"{art} {width}×{height}×{count} {codec} crf {crf}", source, rate, encoding)
+
+
+def _planted(case: Case, kind: str, frames: Sequence[int] | None = None, **changes) -> Case:
+    return replace(case, kind=kind, frames=frames, encoding=replace(case.encoding, **changes))
+
+
+def _stretch(case: Case, rng: Generator, first: int = 0) -> range:
+    """Choose one to four frames, often at an end of the clip."""
+    count = len(case.source)
+    length = min(_pick(rng, [1, 1, 1, 2, 4]), count // 2)
+    last = count - length
+    start = _pick(rng, [first, last, *rng.integers(first, last + 1, 4)])
+    return range(start, start + length)
+
+
+def _differ(one: np.ndarray, other: np.ndarray) -> bool:
+    """Tell whether a viewer could tell two frames apart: 16 pixels differ by over 32 levels."""
+    return np.count_nonzero(abs(one.astype(np.int16) - other).max(axis=2) > 32) >= 16
+
+
+def _distinct(case: Case, frames: range) -> bool:
+    """Tell whether these frames differ from their neighbours, so that their place is clear."""
+    near = case.source[max(frames.start - 1, 0) : frames.stop + 1]
+    return all(_differ(near[i], near[j]) for i in range(len(near)) for j in range(i))
+
+
+def _replaced(case: Case, kind: str, changes: dict[int, np.ndarray]) -> Case | None:
+    if not all(_differ(case.source[index], picture) for index, picture in changes.items()):
+        return None
+    pictures = [changes.get(index, frame) for index, frame in enumerate(case.source)]
+    return _planted(case, kind, sorted(changes), pictures=pictures)
+
+
+def dropped(case: Case, rng: Generator) -> Case:
+    gone = _stretch(case, rng)
+    pictures = [*case.source[: gone.start], *case.source[gone.stop :]]
+    place = list(gone) if _distinct(case, gone) else None
+    return _planted(case, "frame_missing", place, pictures=pictures)
+
+
+def doubled(case: Case, rng: Generator) -> Case:
+    twice = _stretch(case, rng)
+    pictures = list(case.source)
+    pictures[twice.start : twice.start] = [pictures[twice.start]] * len(twice)
+    place = [twice.start] if _distinct(case, twice[:1]) else None
+    return _planted(case, "frame_extra", place, pictures=pictures)
+
+
+def ahead(case: Case, rng: Generator) -> Case | None:
+    if len(case.source) < 5 or not _distinct(case, range(4)):
+        return None
+    return _planted(case, "frame_missing", [0], pictures=[*case.source[1:], case.source[-1]])
+
+
+def behind(case: Case, rng: Generator) -> Case | None:
+    if len(case.source) < 5 or not _distinct(case, range(4)):
+        return None
+    return _planted(case, "frame_extra", [0], pictures=[case.source[0], *case.source[:-1]])
+
+
+def repeated(case: Case, rng: Generator) -> Case | None:
+    stuck = _stretch(case, rng, first=1)
+    return _replaced(case, "frame_repeated", dict.fromkeys(stuck, case.source[stuck.start - 1]))
+
+
+def foreign(case: Case, rng: Generator) -> Case | None:
+    frames = _stretch(case, rng)
+    model = case.source[frames.start]
+    other = frames_of("shapes", rng, model.shape[1::-1], 1)[0]
+    picture = _pick(rng, [model * 0, model * 0, model * 0 + 255, other])
+    if not all(_differ(picture, frame) for frame in case.source):
+        return None
+    return _replaced(case, "frame_mismatch", dict.fromkeys(frames, picture))
+
+
+def swapped(case: Case, rng: Generator) -> Case | None:
+    one = int(rng.integers(len(case.source) - 1))
+    other = _pick(rng, [one + 1, int(rng.integers(one + 1, len(case.source)))])
+    return _replaced(case, "frames_reordered", {one: case.source[other], other: case.source[one]})
+
+
+def text_order(case: Case, rng: Generator) -> Case | None:
+    first = rng.integers(2)
+    order = sorted(range(len(case.source)), key=lambda index: str(index + first))
+    pictures = [case.source[index] for index in order]
+    if not any(map(_differ, pictures, case.source)):
+        return None
+    return _planted(case, "frames_reordered", pictures=pictures)
+
+
+def _telling_patch(case: Case, weights: Sequence[float], offset: float) -> bool:
+    """Tell whether most frames have flat 16×16 patches whose luma a fault moves by 8 levels."""
+
+    def has_patch(frame: np.ndarray) -> bool:
+        rows, columns = frame.shape[0] // 16, frame.shape[1] // 16
+        patches = frame[: rows * 16, : columns * 16].reshape(rows, 16, columns, 16, 3)
+        flat = np.ptp(patches, axis=(1, 3)).max(axis=2) <= 16
+        return (flat & (abs(patches[:, 8, :, 8] @ np.array(weights) + offset) >= 8)).any()
+
+    return np.mean([has_patch(frame) for frame in case.source]) > 0.5
+
+
+def wrong_matrix(case: Case, rng: Generator) -> Case | None:
+    if not _telling_patch(case, (0.0742, -0.1101, 0.0359), 0):
+        return None
+    other = "ITU601" if case.encoding.matrix == "ITU709" else "ITU709"
+    return _planted(case, "matrix_mismatch", matrix=other)
+
+
+def wrong_range(case: Case, rng: Generator) -> Case | None:
+    if not _telling_patch(case, (0.03, 0.101, 0.0102), -16):
+        return None
+    return _planted(case, "range_mismatch", full_range=not case.encoding.full_range)
+
+
+def wrong_rate(case: Case, rng: Generator) -> Case:
+    others = [rate for rate in _RATES if rate != case.rate]
+    closest = min(others, key=lambda rate: abs(rate - case.rate))
+    return _planted(case, "rate_mismatch", rate=_pick(rng, [closest, _pick(rng, others)]))
+
+
+def gap(case: Case, rng: Generator) -> Case | None:
+    count = len(case.source)
+    if count < 5:
+        return None
+    after, length = int(rng.integers(count - 1)), _pick(rng, [1, 2, 10])
+    ticks = [index + length * (index > after) for index in range(count)]
+    return _planted(case, "timestamp_gap", [after], ticks=ticks)
+
+
+def late(case: Case, rng: Generator) -> Case:
+    delay = _pick(rng, [1, 2, 30])
+    return _planted(case, "late_start", ticks=range(delay, delay + len(case.source)))
+
+
+def rotated(case: Case, rng: Generator) -> Case | None:
+    if case.encoding.container not in ("mp4", "mov"):
+        return None
+    return _planted(case, "rotation", rotation=_pick(rng, [90, 180, 270]))
+
+
+def cropped(case: Case, rng: Generator) -> Case:
+    return _planted(case, "size_mismatch", pictures=[frame[:, 2:] for frame in case.source])
+
+
+FAULTS: list[Callable[[Case, Generator], Case | None]] = [
+    *(dropped, doubled, repeated, foreign, swapped, wrong_matrix, wrong_range) * 3,
+    *(ahead, behind, text_order) * 2,
+    *(wrong_rate, gap, late, rotated, cropped),
+]
