@@ -9,7 +9,7 @@ from framegate.delivery.alignment import Alignment
 from framegate.delivery.evidence import Clips
 from framegate.delivery.spool import Floats, Indices, closest, paired_distances, runs_in
 
-_SEARCH_BUDGET = 20_000_000  # pairs of signatures; searching everything would be quadratic
+_SEARCH_BUDGET = 5_000_000  # pairs of signatures; searching everything would be quadratic
 _FAR_BETTER = 8
 
 

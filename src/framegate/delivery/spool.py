@@ -55,7 +55,7 @@ def runs_in(indices: Indices) -> list[Indices]:
 
 def distances(rows: Floats, columns: Floats) -> Floats:
     """Return every squared distance. Sums of 32nds are exact, so every CPU gives the same."""
-    products = rows @ columns.T
+    products = np.einsum("ik,jk->ij", rows, columns)  # BLAS would spin on every core
     return np.maximum(_energies(rows)[:, None] + _energies(columns) - 2 * products, 0)
 
 
