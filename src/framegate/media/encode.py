@@ -23,9 +23,22 @@ from framegate.media.signature import signature_in
 from framegate.media.unpack import planes_of, view_of
 from framegate.pixels.planes import PlaneFormat, Planes
 
-_PRESET = "medium"
 _BT709 = _LIMITED = 1
 _FRAMES_QUEUED = 4  # enough that x264 never waits for the caller
+
+
+def x264_argv(crf: int) -> list[str]:
+    """Return the encoder's settings as arguments of the ffmpeg command."""
+    flags = {"threads": "1", **_x264_options(crf, {})}
+    flags |= dict.fromkeys(("colorspace", "color_primaries", "color_trc"), "bt709")
+    flags |= {"color_range": "tv"}
+    return [word for flag, value in flags.items() for word in (f"-{flag}", value)]
+
+
+def _x264_options(crf: int, extra_params: Mapping[str, object]) -> dict[str, str]:
+    params = {"cpu-independent": 1, **extra_params}
+    joined = ":".join(f"{key}={value}" for key, value in params.items())
+    return {"crf": str(crf), "preset": "medium", "x264-params": joined}
 
 
 class OwnEncode:
@@ -46,22 +59,9 @@ class OwnEncode:
         self.info = VideoInfo(size, self.plane_format, rate=rate)
         self.stream_bytes = self.file_bytes = 0
         self.stream_sha256 = ""
-        params = {"cpu-independent": 1, **(x264_params or {})}
         self._rate = rate
         self._pix_fmt = "yuv420p" if shift else "yuv444p"
-        self._options = {
-            "crf": str(crf),
-            "preset": _PRESET,
-            "x264-params": ":".join(f"{key}={value}" for key, value in params.items()),
-        }
-
-    @property
-    def argv(self) -> list[str]:
-        """The same encode as arguments of the ffmpeg command."""
-        flags = {"threads": "1", **self._options, "c:v": "libx264", "pix_fmt": self._pix_fmt}
-        flags |= dict.fromkeys(("colorspace", "color_primaries", "color_trc"), "bt709")
-        flags |= {"color_range": "tv"}
-        return [word for flag, value in flags.items() for word in (f"-{flag}", value)]
+        self._options = _x264_options(crf, x264_params or {})
 
     def __enter__(self) -> Self:
         with ExitStack() as stack, _encoding():
