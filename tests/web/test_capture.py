@@ -55,6 +55,12 @@ def test_whatever_else_shows_is_captured_too(extra, render):
     assert np.array_equal(render(CANVAS + extra), render(CANVAS + extra, capture="screenshot"))
 
 
+def test_a_first_read_that_differs_from_the_screenshot_is_not_trusted(render):
+    spoil = "HTMLCanvasElement.prototype.toDataURL = () => blank"
+    page = f"{CANVAS}<script>const blank = canvas.toDataURL(); {spoil}</script>"
+    assert np.array_equal(render(page), render(CANVAS))
+
+
 @pytest.mark.parametrize(("preserve", "columns"), [("false", [1, 1, 1, 1]), ("true", [1, 1, 2, 2])])
 def test_a_webgl_buffer_is_wiped_between_frames_unless_it_is_preserved(preserve, columns, render):
     frames = render(f"""<canvas id="canvas" width="64" height="48"></canvas><script>

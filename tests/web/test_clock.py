@@ -1,4 +1,5 @@
 import shutil
+import time
 from pathlib import Path
 
 import av
@@ -6,6 +7,8 @@ import matplotlib
 import numpy as np
 import pytest
 from web_support import PAGES
+
+from framegate.sources.web.site import Site
 
 EVERY_FRAME = "requestAnimationFrame(function f(now) { show(%s); requestAnimationFrame(f) })"
 BAR = "width: 0; height: 48px; background: black"
@@ -82,8 +85,11 @@ def test_a_page_can_pause_and_reverse_an_animation(render):
 
 
 def test_the_end_of_an_animation_is_announced_in_its_frame(shown):
-    body = f'{GROW}<div style="animation: grow 0.15s" onanimationend="show(performance.now())">'
-    assert shown("<script>show(0)</script>" + body) == [0, 0, 200, 200]
+    code = """
+      show(0);
+      const fade = document.body.animate({ opacity: 0 }, 150);
+      fade.onfinish = () => setTimeout(() => show(fade.currentTime));"""
+    assert shown(script(code)) == [0, 0, 150, 150]
 
 
 @pytest.fixture
@@ -145,7 +151,9 @@ def test_random_numbers_repeat_from_run_to_run(shown):
         "import('./paint.js')",
     ],
 )
-def test_what_a_frame_starts_to_load_is_in_that_frame(wanting, render, tmp_path):
+def test_what_a_frame_starts_to_load_is_in_that_frame(wanting, render, tmp_path, monkeypatch):
+    open_file = Site.open
+    monkeypatch.setattr(Site, "open", lambda *args: time.sleep(0.2) or open_file(*args))
     shutil.copy(PAGES / "dot.svg", tmp_path)
     (tmp_path / "paint.js").write_text("box.style.background = 'teal'")
     body = '<div id="box" style="height: 48px"></div>' + script(f"setTimeout(() => {wanting}, 200)")

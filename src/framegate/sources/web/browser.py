@@ -9,7 +9,7 @@ import shutil
 import threading
 from collections.abc import Coroutine, Iterator
 from concurrent.futures import CancelledError, Future
-from contextlib import AsyncExitStack, contextmanager, suppress
+from contextlib import AsyncExitStack, closing, contextmanager, suppress
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -71,11 +71,11 @@ class Chromium:
 
     def __init__(self) -> None:
         self._loop = asyncio.new_event_loop()
-        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
+        self._thread = threading.Thread(target=self._run_loop, daemon=True)
         self._resources = AsyncExitStack()
         self._calls: set[asyncio.Task[Any]] = set()
         self._lock = threading.Lock()
-        self.closed = False
+        self._closed = False
         self._thread.start()
 
     @property
@@ -86,7 +86,7 @@ class Chromium:
     def call(self, work: Coroutine[Any, Any, Result]) -> Result:
         """Run `work` on the browser's loop, from any other thread."""
         with self._lock:
-            future = None if self.closed else self._submit(self._cancellable(work))
+            future = None if self._closed else self._submit(self._cancellable(work))
         if future:
             with suppress(CancelledError):
                 return future.result()
@@ -96,14 +96,9 @@ class Chromium:
 
     def close(self) -> None:
         with self._lock:
-            self.closed = True
-        try:
-            with suppress(TimeoutError):  # Playwright's driver ends the browser when we exit
-                self._submit(self._shut_down()).result(_CLOSING_SECONDS)
-        finally:
-            self._loop.call_soon_threadsafe(self._loop.stop)
-            self._thread.join()
-            self._loop.close()
+            self._closed = True
+        self._submit(self._shut_down())
+        self._thread.join(_CLOSING_SECONDS)  # after that it finishes alone, or when we exit
 
     async def launch(self, program: str | None) -> None:
         from playwright.async_api import Error, async_playwright
@@ -122,6 +117,10 @@ class Chromium:
                 f"Set FRAMEGATE_CHROMIUM to one that does, or run: {GET_CHROMIUM}"
             ) from error
 
+    def _run_loop(self) -> None:
+        with closing(self._loop):
+            self._loop.run_forever()
+
     def _submit(self, work: Coroutine[Any, Any, Result]) -> Future[Result]:
         return asyncio.run_coroutine_threadsafe(work, self._loop)
 
@@ -135,7 +134,10 @@ class Chromium:
         for task in self._calls:
             task.cancel()
         await asyncio.gather(*self._calls, return_exceptions=True)
-        await self._resources.aclose()  # stopping the driver closes its browser
+        try:
+            await self._resources.aclose()  # stopping the driver closes its browser
+        finally:
+            self._loop.call_soon(self._loop.stop)
 
 
 @contextmanager

@@ -38,7 +38,7 @@ def open_page(take: Take, studio: Studio) -> Iterator[Rendering]:
             chromium.call(tab.open(chromium.browser, proxy))
             for index, t in enumerate(times):
                 name, png = f"frame {index}", chromium.call(tab.frame(t))
-                yield Frame(name, partial(decode_image, png, name), light=True)
+                yield Frame(name, partial(decode_image, png, name), True, len(png))
         finally:
             close(tab)
 
