@@ -17,14 +17,20 @@ from framegate.model.notation import nearest
 from framegate.model.row import Row
 
 
-def history(root: Path, scenes: Collection[str] = (), metrics: Collection[str] = ()) -> History:
-    """Read the clean rows, oldest first. Without `scenes` or `metrics`, take all."""
+def history(
+    root: Path,
+    scenes: Collection[str] = (),
+    metrics: Collection[str] = (),
+    *,
+    last: int | None = None,
+) -> History:
+    """Read the clean rows, or the `last` few, oldest first. By default, all scenes and metrics."""
     index = Index(root)
     lines = _Lines(metrics)
     rows = []
     units: dict[str, str] = {}
     known_scenes: set[str] = set()
-    for entry, row in index.rows(index.entries):
+    for entry, row in index.rows(index.entries[-last:] if last else index.entries):
         rows.append(entry.path.name)
         units |= {name: declared.unit for name, declared in declarations_of(row).items()}
         known_scenes.update(row.scenes)

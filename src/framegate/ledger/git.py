@@ -82,6 +82,12 @@ def subject_of(root: Path, sha: str) -> str:
     return _git(root, "log", "-1", "--no-show-signature", "--format=%s", commit, "--")
 
 
+def project_files(root: Path) -> list[str]:
+    """Return the files under `root` that git tracks or would track; none outside a repository."""
+    names = _git_or_nothing(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    return names.split("\0")[:-1]
+
+
 def ancestors(root: Path) -> list[str]:
     """Return HEAD and its ancestors, nearest first: no commit comes before one of its children."""
     return _git_or_nothing(root, "rev-list", "--date-order", "HEAD", "--").split()

@@ -4,6 +4,7 @@ import difflib
 import re
 import shlex
 from collections.abc import Iterable
+from datetime import UTC, datetime
 from fractions import Fraction
 from itertools import groupby
 
@@ -70,3 +71,8 @@ def bless_command(scenes: Iterable[str] = ()) -> str:
     names = list(scenes)
     end_of_options = ["--"] if any(name.startswith("-") for name in names) else []
     return shlex.join(["framegate", "bless", "--reason", "why it changed", *end_of_options, *names])
+
+
+def timestamp() -> str:
+    """Return the time now. Two rows of one second must still sort in order."""
+    return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")

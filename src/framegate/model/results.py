@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from framegate.model.comparison import Comparison
 from framegate.model.exhibits import ChangedPicture, Exhibits
-from framegate.model.outcome import Outcome
+from framegate.model.outcome import Outcome, worst
 from framegate.model.row import Declarations, FrameChange, Row, SceneBlock
 
 
@@ -99,3 +99,38 @@ class BlessedScene(Struct, frozen=True):
 class BlessResult(Struct, frozen=True):
     scenes: dict[str, BlessedScene]
     contact_sheet: Path | None
+
+
+class BisectResult(Struct, frozen=True):
+    """`commit` is None if nothing differs. Any of the `skipped` before it may be the true one."""
+
+    commit: str | None
+    subject: str = ""
+    scenes: dict[str, str] = {}  # what happened to each
+    skipped: list[str] = []  # they could not be rendered
+    rendered: int = 0
+
+    @property
+    def outcome(self) -> Outcome:
+        return Outcome.PASS if self.commit and not self.skipped else Outcome.INCONCLUSIVE
+
+
+class PruneResult(Struct, frozen=True):
+    stale: dict[str, str]  # paths in the project, and why
+    deleted: bool
+    unchecked: dict[str, str] = {}  # scenes whose build could not be learnt, and why
+
+
+class DemoResult(Struct, frozen=True):
+    """`mishap` is a check of the demo with a detail changed; None once that scene is edited."""
+
+    folder: Path
+    blessed: BlessResult
+    run: RunResult
+    exam: ExamResult
+    mishap: CheckResult | None
+
+    @property
+    def outcome(self) -> Outcome:
+        overlooked = self.mishap and self.mishap.outcome is not Outcome.FAIL
+        return Outcome.FAIL if overlooked else worst([self.run.outcome, self.exam.outcome])

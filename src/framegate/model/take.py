@@ -47,8 +47,8 @@ class Take:
     shots: tuple[Take, ...] = ()
     args: tuple[str, ...] = ()  # appended to the scene's last command
     patch: Patch | None = None
-    frame_filter: FrameFilter | None = None
     encode: Encode = Encode()
+    mutated: bool = False  # a lever is pulled, so nothing may be written in the project
 
     @property
     def declared_rate(self) -> Fraction | None:

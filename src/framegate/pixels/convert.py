@@ -1,4 +1,4 @@
-"""RGB to Y′CbCr and back in integer arithmetic, so that every CPU gives the same bytes.
+"""RGB to YCbCr and back in integer arithmetic, so that every CPU gives the same bytes.
 
 The way there follows swscale's bicubic conversion, which most pipelines use: limited-range luma
 is equal to it, and chroma within one code value.

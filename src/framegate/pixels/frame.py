@@ -19,6 +19,7 @@ class Frame:
     name: str  # for messages: a file's name, or "frame 7"
     load: Callable[[], Pixels]
     light: bool = False  # it holds compressed bytes or a path, so keeping many is cheap
+    held_bytes: int = 0  # of compressed data in memory
 
     @classmethod
     def of(cls, name: str, pixels: Pixels) -> "Frame":

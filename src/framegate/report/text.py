@@ -18,3 +18,16 @@ def number(value: Value | None) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     return f"{value:,}" if isinstance(value, int) else f"{value:,.6f}".rstrip("0").rstrip(".")
+
+
+FAMILY_NAMES = {
+    "A": "Edges and colours",
+    "B": "Against the goldens",
+    "C": "Edges after encoding",
+    "D": "Flat colour after encoding",
+    "E": "Flicker",
+    "F": "Size",
+    "G": "Ringing",
+    "H": "Motion",
+    "V": "Perceptual scores",
+}

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -36,6 +37,7 @@ class Rendering:
     knobs: frozenset[str] = frozenset()  # those that it is known to have
     takes_any_knob: bool = False  # it accepts others too, and may or may not heed them
     shots: tuple[tuple[str, int], ...] = ()  # name and length
+    rereads: bool = False  # `frames` reads files again, rather than rendering again
 
 
 class Studio(ExitStack):
@@ -43,6 +45,7 @@ class Studio(ExitStack):
 
     def __init__(self) -> None:
         super().__init__()
+        self.closed = False
         self._lock = threading.RLock()
         self._open: dict[object, object] = {}
 
@@ -51,9 +54,16 @@ class Studio(ExitStack):
     ) -> Resource:
         """Enter `opener(*key)` on first use, and keep it open until the run ends."""
         with self._lock:
+            if self.closed:
+                raise CancelledError
             if (opener, key) not in self._open:
                 self._open[opener, key] = self.enter_context(opener(*key))
             return cast(Resource, self._open[opener, key])
+
+    def __exit__(self, *exception: Any) -> bool:
+        with self._lock:
+            self.closed = True
+        return bool(super().__exit__(*exception))
 
 
 Source = Callable[[Take, Studio], AbstractContextManager[Rendering]]

@@ -1,0 +1,3 @@
+from framegate.cli import main
+
+main()

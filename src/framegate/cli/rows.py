@@ -1,0 +1,129 @@
+"""The commands that work on rows alone."""
+
+import sys
+import webbrowser
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+import framegate
+from framegate.cli.options import AsJson, Mutation, ReportFile, Root, Scenes
+from framegate.cli.output import finish, tell_errors, width
+from framegate.errors import ComparisonError, FramegateError
+from framegate.model.outcome import Outcome
+from framegate.project.location import find_root, last_row_path, report_path
+
+
+def compare(
+    before: Annotated[
+        Path | None, Argument(help="By default, the ledger's last two clean rows.")
+    ] = None,
+    after: Annotated[Path | None, Argument()] = None,
+    mutation: Mutation = None,
+    root: Root = None,
+    as_json: AsJson = False,
+) -> None:
+    """Judge two rows, or refuse to."""
+    from framegate.compare import compare, format_comparison, load_row
+    from framegate.report.terminal import led_by_outcome
+
+    if before and not after:
+        raise ComparisonError("give two rows, or none for the ledger's last two.")
+    paths = [before, after] if before and after else _default_rows(find_root(root), mutation)
+    result = compare(load_row(paths[0]), load_row(paths[1]), mutation=mutation)
+    finish(
+        result.outcome,
+        as_json,
+        result,
+        lambda: [led_by_outcome(result.outcome, format_comparison(result))],
+    )
+
+
+def history(
+    scenes: Scenes = None,
+    metric: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Only this metric. May be repeated.")
+    ] = None,
+    csv: Annotated[bool, Option("--csv", help="Print CSV.")] = False,
+    report: ReportFile = None,
+    root: Root = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show each metric over the ledger's commits."""
+    from framegate.compare import latest_rows, load_row
+    from framegate.compare.history import history
+    from framegate.model.results import RunResult
+    from framegate.report.history import history_csv, history_table
+
+    folder = find_root(root)
+    result = history(folder, scenes or (), metric or ())
+    outcome = Outcome.PASS if result.rows else Outcome.INCONCLUSIVE
+    if report and result.rows:
+        [newest] = latest_rows(root=folder, count=1)
+        framegate.write_page(
+            report, RunResult(load_row(newest), {}, folder, newest), history=result
+        )
+    if csv and not as_json:
+        sys.stdout.buffer.write(history_csv(result).encode())
+        raise typer.Exit(outcome.exit_status)
+    finish(outcome, as_json, result, lambda: [history_table(result)])
+
+
+def merge(
+    rows: Annotated[list[Path], Argument(help="The row of every shard.")],
+    out: Annotated[
+        Path | None, Option(metavar="ROW", help="Write the row here, not in the ledger.")
+    ] = None,
+    root: Root = None,
+    as_json: AsJson = False,
+) -> None:
+    """Join the shards' rows into one."""
+    from framegate.ledger.codec import dump_row, load_row
+    from framegate.ledger.filing import deliver_row
+    from framegate.ledger.merge import merge
+    from framegate.model.results import RunResult
+    from framegate.report.terminal_panel import run_view
+
+    row, folder = merge([load_row(path) for path in rows]), find_root(root)
+    tell_errors(row.errors)
+    result = RunResult(row, {}, folder, *deliver_row(folder, row, out))
+    finish(result.outcome, as_json, dump_row(row), lambda: run_view(result, width()))
+
+
+def report(
+    open_it: Annotated[
+        bool, Option("--open/--no-open", help="Open it, when at a terminal.")
+    ] = True,
+    root: Root = None,
+    as_json: AsJson = False,
+) -> None:
+    """Open the review page of the last run, check or exam."""
+    from framegate.report.terminal import said
+
+    path = report_path(find_root(root))
+    if not path.is_file():
+        raise FramegateError("there is no report yet. Run `framegate check` first.")
+    if open_it and sys.stdout.isatty():
+        webbrowser.open(path.as_uri())
+    finish(Outcome.PASS, as_json, {"report": path}, lambda: [said(str(path))])
+
+
+def _default_rows(root: Path, mutation: str | None) -> list[Path]:
+    from framegate.compare import latest_rows
+
+    if mutation is None:
+        if len(rows := latest_rows(root=root)) < 2:
+            raise ComparisonError(
+                f"the ledger has {len(rows)} clean row{'s' * (len(rows) != 1)}, and two are needed. "
+                "Commit and file one with `framegate run`, or name two rows."
+            )
+        return rows
+    plain, mutated = last_row_path(root), last_row_path(root, mutation)
+    baselines = [plain] if plain.is_file() else latest_rows(root=root, count=1)
+    if not baselines or not mutated.is_file():
+        raise ComparisonError(
+            "name two rows, or first make them with `framegate run` and `framegate run --mutation LEVER`."
+        )
+    return [*baselines, mutated]

@@ -1,0 +1,75 @@
+"""Which frames a scene keeps pictures of."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from itertools import accumulate, chain, combinations
+
+from msgspec import Struct
+
+from framegate.errors import GoldenError
+from framegate.golden.capture import Capture
+from framegate.pixels.difference import changed_pixels
+from framegate.pixels.frame import Pixels
+from framegate.pixels.packing import pack, unpack
+
+
+class FrameRef(Struct, frozen=True):
+    key: str
+    time: float
+    index: int
+    shot_id: str
+    local_index: int
+
+
+def frame_key(index: int) -> str:
+    return f"f{index:04d}"
+
+
+def frame_index_for(time: float, *, fps: float | Fraction, n_frames: int) -> int:
+    """Return the frame nearest to `time`."""
+    index = round(time * fps)  # truncating would turn 5.999… into frame 5
+    if time < 0 or index >= n_frames:
+        last = float((n_frames - 1) / fps)
+        raise GoldenError(
+            f"the pin {time:g} s is frame {index}, but the clip has frames 0-{n_frames - 1}. "
+            f"Pin a time from 0 to {last:.3f} s."
+        )
+    return index
+
+
+def resolve_frames(capture: Capture, times: Sequence[float] | None) -> list[FrameRef]:
+    """Place pinned times on the whole timeline. Without times, pick frames that differ."""
+    if times is None:
+        times = [float(index / capture.rate) for index in _differing(capture.digests)]
+    names, lengths = zip(*capture.timeline, strict=True)
+    starts = [0, *accumulate(lengths)]
+    pins: dict[int, FrameRef] = {}
+    for time in times:
+        index = frame_index_for(time, fps=capture.rate, n_frames=len(capture.digests))
+        if index in pins:
+            raise GoldenError(
+                f"the pins {pins[index].time:g} s and {time:g} s are both frame {index}. Move one."
+            )
+        shot = bisect_right(starts, index) - 1
+        pins[index] = FrameRef(frame_key(index), time, index, names[shot], index - starts[shot])
+    return [pins[index] for index in sorted(pins)]
+
+
+def closest_pair(pictures: Iterable[tuple[int, Pixels]]) -> tuple[int, str, str] | None:
+    """Return the fewest pixels by which two pictures differ, and their keys."""
+    packed = [(frame_key(index), pack(pixels)) for index, pixels in pictures]  # there may be many
+    gaps = (
+        (changed_pixels(unpack(first), unpack(second)), first_key, second_key)
+        for (first_key, first), (second_key, second) in combinations(packed, 2)
+    )
+    return min(gaps, default=None)
+
+
+def _differing(digests: Sequence[str]) -> list[int]:
+    """Pick the first frame, and the unlike frames nearest after the middle and before the end."""
+    middle, picked = len(digests) // 2, {digests[0]: 0}
+    for order in (chain(range(middle, len(digests)), range(middle)), reversed(range(len(digests)))):
+        if (index := next((i for i in order if digests[i] not in picked), None)) is not None:
+            picked[digests[index]] = index
+    return sorted(picked.values())

@@ -1,0 +1,1 @@
+"""Measuring one scene: a streaming pass over its frames and their delivery."""

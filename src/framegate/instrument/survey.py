@@ -1,0 +1,129 @@
+"""The panel and the findings of one clip: all that does not depend on the goldens."""
+
+import math
+from array import array
+from collections import deque
+from fractions import Fraction
+from itertools import zip_longest
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from framegate.delivery import FALSIFYING, clip_findings, container_findings
+from framegate.instrument.cache import measurements
+from framegate.instrument.contract import file_sha256, palette_hex
+from framegate.instrument.delivery_pass import Damage, damage_of, round_trip
+from framegate.instrument.environment import (
+    instruction_set,
+    own_encode_facts,
+    pipeline_facts,
+    versions,
+)
+from framegate.instrument.pictures import worst_frame
+from framegate.instrument.source_pass import Digests, SourcePass, digests_of
+from framegate.media.encode import OwnEncode
+from framegate.media.info import Delivery
+from framegate.media.video import Video, open_video
+from framegate.model.exhibits import Exhibits
+from framegate.model.notation import DEFAULT_RATE, parse_colour
+from framegate.model.row import Cell, Facts, Finding, OffPaletteColour
+from framegate.model.take import Take
+from framegate.panel import METRICS
+from framegate.panel.encode_side import ENCODE_METRICS, RATE_METRICS, FileSizes
+from framegate.panel.metric import Accumulator
+from framegate.panel.parameters import masks_of
+from framegate.panel.perceptual import PERCEPTUAL_METRICS
+from framegate.panel.render_side import RENDER_METRICS
+from framegate.sources.footage import Footage
+
+
+class Survey(Struct, frozen=True):
+    cells: dict[str, Cell]
+    findings: list[Finding]
+    masks: dict[str, Facts]
+    off_palette: list[OffPaletteColour]
+    encode_side: Facts
+    video_sha256: str
+    exhibits: Exhibits
+
+
+def survey(footage: Footage, take: Take, *, pictures: bool) -> tuple[Digests, Survey]:
+    """Measure the clip in one pass. `pictures` asks for its worst frames as well."""
+    scene, source = take.scene, SourcePass(footage, take.scene)
+    rate: Fraction | None = take.declared_rate or footage.rate
+    delivery: Delivery
+    if footage.video:
+        with open_video(footage.video, parse_colour(scene.matte)) as video:
+            damage = _damage_in(video, source, footage, take, rate)
+        delivery, facts = video, pipeline_facts(video.info)
+    else:
+        with OwnEncode(footage.size, rate or DEFAULT_RATE, take.encode.crf) as encoder:
+            matched = round_trip(source, footage, encoder, take.encode)
+            damage = damage_of(matched, encoder.info, rate, scene.metrics)
+        delivery, facts = encoder, own_encode_facts(encoder, take.encode)
+
+    drawn = source.panel.total
+    gate = next((each.kind for each in damage.findings if each.kind in FALSIFYING), None)
+    series = source.panel.series() | ({} if gate else _encode_series(damage))
+    worst = [worst_frame(pair) for pair in damage.worst] if pictures else []
+    return source.digests, Survey(
+        RENDER_METRICS.measured(drawn)
+        | _encode_cells(damage, gate)
+        | RATE_METRICS.measured(FileSizes(delivery.stream_bytes, delivery.file_bytes)),
+        clip_findings(source.digests.source, drawn.colours == drawn.frames) + damage.findings,
+        masks_of(drawn, None if gate else damage.panel.total),
+        source.palette.commonest_strays(),
+        facts,
+        delivery.stream_sha256,
+        Exhibits({name: values for name, values in series.items() if _has_any(values)}, [], worst),
+    )
+
+
+def cached_survey(footage: Footage, take: Take, *, pictures: bool) -> tuple[Digests, Survey]:
+    """Survey the clip, unless these pixels were measured with these settings before."""
+    scene, shelf = take.scene, measurements(take.root)
+    settings = repr([
+        footage.video and (file_sha256(footage.video), instruction_set()),
+        take.encode, take.declared_rate or footage.rate, scene.matte, palette_hex(take), scene.metrics,
+        {name: metric.declaration.version for name, metric in METRICS.items()}, versions(), pictures,
+    ])  # fmt: skip
+    # Hashing first is a second pass over the frames, worth it only if the scene was seen before.
+    if shelf.read(settings + take.name) is not None:
+        digests = digests_of(footage, scene)
+        if stored := shelf.read(settings + digests.clip):
+            return digests, msgspec.msgpack.decode(stored, type=Survey)
+    digests, found = survey(footage, take, pictures=pictures)
+    shelf.write(settings + digests.clip, msgspec.msgpack.encode(found))
+    shelf.write(settings + take.name, b"")
+    return digests, found
+
+
+def _damage_in(
+    video: Video, source: SourcePass, footage: Footage, take: Take, rate: Fraction | None
+) -> Damage:
+    matched: Any = zip_longest(source.frames(video.info.format), video.pictures())
+    if misfits := container_findings(video.info, footage.size):
+        deque(matched, maxlen=0)  # nothing can be paired, but both sides are still read whole
+        unscored: dict[str, list[float]] = {name: [] for name in take.scene.metrics}
+        return Damage(Accumulator(ENCODE_METRICS), misfits, unscored, [])
+    return damage_of(matched, video.info, rate, take.scene.metrics)
+
+
+def _encode_cells(damage: Damage, gate: str | None) -> dict[str, Cell]:
+    if gate:
+        paired = ENCODE_METRICS | {name: PERCEPTUAL_METRICS[name] for name in damage.scores}
+        return {name: metric.cell("gated", gate=gate) for name, metric in paired.items()}
+    scored = {name: PERCEPTUAL_METRICS[name].measured(each) for name, each in damage.scores.items()}
+    if damage.panel.total is None:
+        return ENCODE_METRICS.withheld("unavailable", detail="no frame was delivered") | scored
+    return ENCODE_METRICS.measured(damage.panel.total) | scored
+
+
+def _encode_series(damage: Damage) -> dict[str, bytes]:
+    scores = {name: array("f", values).tobytes() for name, values in damage.scores.items()}
+    return damage.panel.series() | scores
+
+
+def _has_any(series: bytes) -> bool:
+    return not all(map(math.isnan, array("f", series)))

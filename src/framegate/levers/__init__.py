@@ -1,0 +1,1 @@
+"""Levers: deliberate changes, with predictions made in advance."""

@@ -1,0 +1,142 @@
+"""A lever is a value that turns a take into another take."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+import msgspec
+from msgspec import structs
+
+from framegate.errors import MutationError
+from framegate.model.notation import nearest
+from framegate.model.row import Criterion, Declaration, Facts, LeverDeclaration, Prediction
+from framegate.model.settings import Knob, Patch, Side
+from framegate.model.take import Encode, FrameFilter, Take
+from framegate.panel import METRICS
+from framegate.panel.perceptual import PERCEPTUAL_METRICS
+
+Expectation = Literal["increase", "decrease", "no_change", "gated"]
+
+
+@dataclass(frozen=True)
+class Lever:
+    """A declared change to the pipeline.
+
+    Users set the fields up to `scenes`, which mean what they do in `framegate.toml`. Without
+    `expect`, the prediction is that `check` fails.
+    """
+
+    name: str
+    side: Side = "render"
+    what: str = ""
+    env: Mapping[str, str] = field(default_factory=dict)
+    args: Sequence[str] = ()
+    knobs: Mapping[str, Knob] = field(default_factory=dict)
+    patch: Patch | None = None
+    expect: Mapping[str, Expectation] = field(default_factory=dict)
+    scenes: Sequence[str] = ()
+
+    supersample: int | None = None
+    frame_filter: FrameFilter | None = None
+    encode: Encode | None = None
+    witnesses: Sequence[str] | None = None  # the predictions that count; by default all of them
+    criterion: Criterion | None = None
+    advice: str = "Give it a scene that it can reach, or a limit on a metric that it moves."
+
+    def __post_init__(self) -> None:
+        if self.side not in ("render", "encode"):
+            raise self._error(f'its side is "{self.side}". Give "render" or "encode".')
+        if not self._changes():
+            raise self._error("it changes nothing. Give it `env`, `args`, `knobs` or `patch`.")
+        for name, expected in self.expect.items():
+            if name not in METRICS:
+                raise self._error(f'"{name}" is not a metric. {nearest(name, METRICS)}')
+            default = self._by_side(METRICS[name].declaration)
+            if default and (default.gate or expected != "no_change"):
+                why = "is gated when the picture changes" if default.gate else "is out of its reach"
+                raise self._error(f'{name} {why}, since it has side = "{self.side}".')
+
+    @property
+    def rerenders(self) -> bool:
+        """Whether it turns a setting of the pipeline, rather than reusing the baseline's frames."""
+        return not (self.frame_filter or self.encode)
+
+    @property
+    def needs_own_encode(self) -> bool:
+        """Whether a user's own video could not show it, so that framegate's encode stands in."""
+        return not self.rerenders
+
+    @property
+    def needed_knobs(self) -> frozenset[str]:
+        return frozenset([*self.knobs, *(["scale"] if self.supersample else [])])
+
+    def apply(self, take: Take) -> Take:
+        """Return the take that renders with the lever's settings."""
+        scene = structs.replace(
+            take.scene,
+            env={**take.scene.env, **self.env},
+            knobs={**take.scene.knobs, **self.knobs},
+            supersample=self.supersample or take.scene.supersample,
+        )
+        return replace(
+            take,
+            scene=scene,
+            shots=tuple(map(self.apply, take.shots)),
+            args=tuple(self.args),
+            patch=self.patch,
+            mutated=True,
+        )
+
+    def prediction(self, metric: str) -> Prediction | None:
+        if default := self._by_side(METRICS[metric].declaration):
+            return default
+        expected = self.expect.get(metric)
+        if expected == "gated":
+            return Prediction(None, False, "source_hash_differs", "gated")
+        if expected == "no_change":
+            return Prediction("not_applicable", False)
+        return Prediction(expected, metric in self._counting()) if expected else None
+
+    def declaration(self, exempt: Facts) -> LeverDeclaration:
+        """`exempt` has the encode-side keys that it changes, with their values afterwards."""
+        changes = self._changes()
+        criterion = Criterion("every_prediction" if self._counting() else "check_fails")
+        return LeverDeclaration(
+            self.side,
+            "filter" if self.frame_filter else "setting",
+            self.what
+            or "; ".join(
+                f"{key} {msgspec.json.encode(to).decode()}" for key, to in changes.items()
+            ),
+            changes | ({"exempt": exempt} if exempt else {}),
+            self.criterion or criterion,
+            list(self.scenes),
+        )
+
+    def _counting(self) -> Sequence[str]:
+        moving = [name for name, way in self.expect.items() if way in ("increase", "decrease")]
+        counting = moving if self.witnesses is None else self.witnesses
+        return [name for name in counting if name not in PERCEPTUAL_METRICS]
+
+    def _by_side(self, declared: Declaration) -> Prediction | None:
+        """Return what follows from the lever's side alone."""
+        if self.side == "encode" and declared.side == "render":
+            return Prediction("not_applicable", False)
+        if self.side == "render" and declared.reference not in (None, "none"):
+            return Prediction(None, False, "source_hash_differs", "gated")
+        return None
+
+    def _changes(self) -> Facts:
+        changes = {
+            "env": dict(self.env),
+            "args": list(self.args),
+            "knobs": dict(self.knobs),
+            "patch": msgspec.to_builtins(self.patch),
+            "supersample": self.supersample,
+            "filter": self.frame_filter and self.frame_filter.__name__,
+            "encode": msgspec.to_builtins(self.encode),
+        }
+        return {key: change for key, change in changes.items() if change}
+
+    def _error(self, problem: str) -> MutationError:
+        return MutationError(f'lever "{self.name}": {problem}')

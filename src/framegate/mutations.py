@@ -1,0 +1,21 @@
+"""Levers, and rows made with one pulled."""
+
+from typing import Any
+
+from framegate.errors import MutationError
+from framegate.levers.builtin import LEVERS
+from framegate.levers.lever import Lever
+from framegate.model.row import Row
+from framegate.model.settings import Patch
+from framegate.project.dispatch import described
+from framegate.project.running import run
+
+__all__ = ["LEVERS", "Lever", "MutationError", "Patch", "mutated_row"]
+
+
+def mutated_row(name: str | Lever, **run_options: Any) -> Row:
+    """Run the project with one lever pulled. Raise `MutationError` unless it left its trace."""
+    row = run(mutation=name, **run_options).row
+    if row.errors:
+        raise MutationError(described(row.errors))
+    return row

@@ -1,0 +1,1 @@
+"""The project file, and the verbs that work on a project."""

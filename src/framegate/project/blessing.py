@@ -1,0 +1,68 @@
+"""`bless`: record today's render as the golden."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from framegate.errors import FramegateError, GoldenError
+from framegate.files import state_folder, write_atomically
+from framegate.golden.bless import Blessing, commit, require_reason
+from framegate.golden.gate import GATE_UNDECLARED
+from framegate.golden.sheet import contact_sheet
+from framegate.instrument.blessing import blessing_for
+from framegate.instrument.cache import BlessedPixels
+from framegate.instrument.workbench import Progress, ignore_progress
+from framegate.ledger.git import git_state
+from framegate.model.results import BlessedScene, BlessResult
+from framegate.model.take import Take
+from framegate.project.dispatch import Means, described, for_each_scene
+from framegate.project.location import Place
+from framegate.project.project import load_project
+from framegate.project.rows import last_source_digests
+
+
+def bless(
+    scenes: str | Iterable[str] = (),
+    *,
+    reason: str,
+    root: Place = None,
+    mutation: object = None,
+    jobs: int | None = None,
+    cluster: str | None = None,
+    progress: Progress = ignore_progress,
+) -> BlessResult:
+    """Bless the scenes: all of them or, if any is refused, none."""
+    require_reason(reason)
+    if mutation is not None:
+        raise GoldenError("a pulled lever cannot be blessed: its pixels are not what you ship.")
+    project = load_project(root)
+    selected = project.select(scenes)
+    takes = [take for take in selected if not means_to_pin_nothing(take)] or selected
+    git, last_run = git_state(project.root), last_source_digests(project.root)
+    work = partial(blessing_for, reason=reason, git=git, last_run=last_run)
+    blessings, errors = for_each_scene(work, takes, Means(jobs, cluster, False, progress))
+    BlessedPixels(project.root).trim()
+    if errors:
+        raise GoldenError(f"{described(errors)}\nNothing was blessed.")
+    commit(blessings.values(), project.root)
+    summary = {
+        name: BlessedScene(
+            each.state, [pin.index for pin in each.record.pinned], len(each.record.frame_sha256)
+        )
+        for name, each in blessings.items()
+    }
+    return BlessResult(summary, _write_sheet(project.root, list(blessings.values())))
+
+
+def means_to_pin_nothing(take: Take) -> bool:
+    return take.scene.pin == () and GATE_UNDECLARED in take.scene.accept
+
+
+def _write_sheet(root: Path, blessings: list[Blessing]) -> Path | None:
+    written = [each for each in blessings if each.state != "unchanged"] or blessings
+    with suppress(FramegateError):  # the goldens are in place, so this is no failed bless
+        path = state_folder(root) / "contact-sheet.png"
+        write_atomically(path, contact_sheet(written), durable=False)
+        return path
+    return None

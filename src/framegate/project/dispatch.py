@@ -1,0 +1,98 @@
+"""Doing one piece of work for each scene, on this machine's cores or on a cluster."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor, as_completed
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from typing import TypeVar
+
+from framegate.errors import FramegateError
+from framegate.instrument.cache import measurements
+from framegate.instrument.workbench import Progress, Workbench, ignore_progress
+from framegate.model.take import Take
+from framegate.sources.processes import RendererKilled
+from framegate.sources.rendering import Studio
+from framegate.threads import cores
+
+Result = TypeVar("Result")
+Work = Callable[[Take, Workbench], Result]
+Task = Callable[[Take], Result | FramegateError]
+
+
+@dataclass(frozen=True)
+class Means:
+    """How the work is done. None of this changes a result."""
+
+    jobs: int | None = None  # scenes at once; by default one for each core
+    cluster: str | None = None  # the address of a Dask scheduler
+    cache: bool = True
+    progress: Progress = ignore_progress
+
+
+def for_each_scene(
+    work: Work[Result], takes: Sequence[Take], means: Means
+) -> tuple[dict[str, Result], dict[str, str]]:
+    """Return the results and the errors, in the scenes' order. One scene's error stops no other."""
+    if not takes:
+        return {}, {}
+    with _executor(work, takes, means) as (executor, task):
+        futures = [executor.submit(task, take) for take in takes]
+        means.progress("", 0, len(takes))
+        for done, _ in enumerate(as_completed(futures), 1):
+            means.progress("", done, len(takes))
+        outcomes = {take.name: future.result() for take, future in zip(takes, futures, strict=True)}
+    measurements(takes[0].root).trim()
+    errors = {name: each for name, each in outcomes.items() if isinstance(each, FramegateError)}
+    results = {
+        name: each for name, each in outcomes.items() if not isinstance(each, FramegateError)
+    }
+    return results, {name: _without_root(str(error), takes[0]) for name, error in errors.items()}
+
+
+def attempt(work: Work[Result], bench: Workbench, take: Take) -> Result | FramegateError:
+    """Return the scene's result or its error. A renderer that was killed gets a second try."""
+    try:
+        try:
+            return work(take, bench)
+        except RendererKilled:
+            return work(take, bench)
+    except FramegateError as error:
+        return error
+    except (OSError, MemoryError) as error:
+        return FramegateError(f"{str(error) or 'out of memory'}.")
+
+
+def described(errors: dict[str, str]) -> str:
+    return "\n".join(f'scene "{name}": {error}' for name, error in errors.items())
+
+
+@contextmanager
+def _executor(
+    work: Work[Result], takes: Sequence[Take], means: Means
+) -> Iterator[tuple[Executor, Task[Result]]]:
+    if means.cluster:
+        from framegate.project.cluster import cluster_executor
+
+        with cluster_executor(means.cluster, takes[0].root) as executor:
+            yield executor, partial(_alone, work, means.cache)
+        return
+    if means.jobs is not None and means.jobs < 1:
+        raise FramegateError(f"jobs is {means.jobs}. Give 1 or more.")
+    # Threads suffice: renderers are processes of their own, and codecs and kernels release the GIL.
+    pool = ThreadPoolExecutor(means.jobs or cores(), "framegate-scene")
+    try:
+        with Studio() as studio:
+            yield pool, partial(attempt, work, Workbench(studio, means.cache, means.progress))
+    finally:
+        pool.shutdown(cancel_futures=True)  # after the studio, whose closing interrupts the scenes
+
+
+def _alone(work: Work[Result], cache: bool, take: Take) -> Result | FramegateError:
+    with Studio() as studio:
+        return attempt(work, Workbench(studio, cache), take)
+
+
+def _without_root(message: str, take: Take) -> str:
+    """Errors enter the row, which holds no path of this machine."""
+    return message.replace(str(take.root / "_")[:-1], "") if take.root.name else message

@@ -1,0 +1,74 @@
+"""The exam's table, at a terminal."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from rich.console import RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from framegate.model.notation import counted
+from framegate.model.results import ExamResult, LeverOutcome, LeverResult
+from framegate.report.terminal import headline, said, table
+
+_STYLES: dict[LeverOutcome, str] = {
+    "caught": "green",
+    "missed": "red",
+    "not_applied": "yellow",
+    "unsupported": "dim",
+}
+_MOST_COLUMNS = 12
+_LEVER_WIDTH, _COLUMN_WIDTH = 16, 13
+_KINDS = {"setting": "a real setting", "filter": "a planted defect"}
+
+
+def exam_view(result: ExamResult, width: int) -> Iterator[RenderableType]:
+    if result.stopped:
+        yield headline(result.outcome, "no lever was pulled, since the baseline is unfit")
+        yield said(result.stopped)
+        yield said("The exam needs a render that repeats and passes its gate. Run: framegate run")
+        return
+    outcomes = Counter(lever.outcome for lever in result.levers.values())
+    tally = ", ".join(f"{outcomes[each]} {each}" for each in _STYLES if outcomes[each])
+    yield headline(result.outcome, f"{counted(len(result.levers), 'lever')}: {tally}")
+    for grid in _grids(result, width):
+        yield from ("", grid)
+    yield ""
+    for name, lever in result.levers.items():
+        yield from _account(name, lever)
+    if result.unmoved_metrics:
+        yield said(f"\nNo lever moved: {', '.join(result.unmoved_metrics)}.", "dim")
+
+
+def _grids(result: ExamResult, width: int) -> Iterator[Table]:
+    scenes = list(result.baseline.row.scenes)
+    if len(scenes) > _MOST_COLUMNS:
+        grid = table("scenes per lever", *_STYLES)
+        for name, lever in result.levers.items():
+            counts = Counter(scene.outcome for scene in lever.scenes.values())
+            grid.add_row(said(name), *(str(counts[each]) for each in _STYLES))
+        yield grid
+        return
+    tables = -(-len(scenes) // max((width - _LEVER_WIDTH) // _COLUMN_WIDTH, 1))
+    each = -(-len(scenes) // tables)
+    for start in range(0, len(scenes), each):
+        grid = table("lever", *scenes[start : start + each])
+        for name, lever in result.levers.items():
+            outcomes = (lever.scenes[scene].outcome for scene in scenes[start : start + each])
+            grid.add_row(said(name), *(Text(outcome, _STYLES[outcome]) for outcome in outcomes))
+        yield grid
+
+
+def _account(name: str, lever: LeverResult) -> Iterator[Text]:
+    outcome = (lever.outcome, _STYLES[lever.outcome])
+    yield Text.assemble(
+        said(name, "bold"), " ", outcome, said(f": {lever.what} ({_KINDS[lever.kind]})")
+    )
+    caught = [scene for scene in lever.scenes.values() if scene.outcome == "caught"]
+    if witnesses := dict.fromkeys(witness for scene in caught for witness in scene.witnesses):
+        yield said(f"  witnesses: {', '.join(witnesses)}", "dim")
+    if lever.outcome == "missed":
+        misses = [(scene, each) for scene, each in lever.scenes.items() if each.outcome == "missed"]
+        yield from (said(f"  {scene}: {each.detail}") for scene, each in misses[:_MOST_COLUMNS])
+    if lever.advice:
+        yield said(f"  {lever.advice}")

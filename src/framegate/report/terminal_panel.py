@@ -1,0 +1,171 @@
+"""A scene's gate, findings and panel, at a terminal."""
+
+from collections.abc import Iterator, Mapping
+from itertools import groupby
+
+from rich.console import RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from framegate.model.notation import bless_command, counted, spans
+from framegate.model.outcome import Outcome
+from framegate.model.results import Measurement, RunResult
+from framegate.model.row import Cell, Declaration, Declarations, GoldenReport, SceneBlock
+from framegate.report.terminal import STYLES, change_in_words, headline, near, said, table
+from framegate.report.text import FAMILY_NAMES, number
+
+_MOST_COLUMNS = 12  # with more scenes, the panel is left to the report
+_NAME_WIDTH, _COLUMN_WIDTH = 34, 11
+_BETTER = {"minimize": " Lower is better.", "maximize": " Higher is better.", None: ""}
+
+
+def measurement_view(result: Measurement) -> Iterator[RenderableType]:
+    faults = sum(finding.fails for finding in result.scene.findings)
+    verdict = counted(faults, "fault") if faults else "no fault found"
+    yield headline(result.outcome, f"{verdict} in {_form(result.scene)}")
+    yield from _remarks(result.scene)
+    yield ""
+    declared = {
+        name: each for name, each in _in_order(result.declarations).items() if each.family != "B"
+    }
+    yield _explained(result.scene, declared)
+
+
+def run_view(result: RunResult, width: int) -> Iterator[RenderableType]:
+    row = result.row
+    outcomes = [
+        *(scene.outcome for scene in row.scenes.values()),
+        *[Outcome.ERROR] * len(row.errors),
+    ]
+    tally = ", ".join(
+        f"{outcomes.count(each)} {each}" for each in reversed(Outcome) if each in outcomes
+    )
+    under = f" under the lever {row.mutation}" if row.mutation else ""
+    yield headline(
+        result.outcome, f"{counted(len(outcomes), 'scene')}{under}: {tally or 'nothing ran'}"
+    )
+    for name, scene in row.scenes.items():
+        if scene.outcome is not Outcome.PASS or scene.findings or len(row.scenes) <= _MOST_COLUMNS:
+            mark = (f"{scene.outcome:<5}", STYLES[scene.outcome])
+            yield Text.assemble(mark, " ", said(name, "bold"), f": {_form(scene)}")
+            yield from _remarks(scene)
+    for panel in _panels(row.scenes, _in_order(row.metric_declarations), width):
+        yield from ("", panel)
+    yield ""
+    yield from map(said, result.notes)
+    if result.row_path:
+        yield said(f"Row: {near(result.row_path)}")
+    unblessed = [name for name, scene in row.scenes.items() if _awaits_bless(scene)]
+    if unblessed and not row.mutation:
+        yield said(
+            f"If today's picture is right, run: {bless_command(unblessed if len(unblessed) < 20 else ())}"
+        )
+
+
+def _awaits_bless(scene: SceneBlock) -> bool:
+    golden = scene.provenance.golden
+    blessable = golden is not None and (not golden.gate or "absent" in golden.gate)
+    return blessable and golden is not None and golden.outcome is not Outcome.PASS
+
+
+def _form(scene: SceneBlock) -> str:
+    facts = scene.provenance
+    width, height = facts.resolution or (0, 0)
+    return f"{counted(facts.n_frames or 0, 'frame')} of {width}×{height} at {facts.fps:g} fps"
+
+
+def _remarks(scene: SceneBlock) -> Iterator[Text]:
+    if scene.provenance.golden:
+        yield from golden_remarks(scene.provenance.golden)
+    for finding in scene.findings:
+        status = "accepted" if finding.accepted else finding.severity
+        frames = f" (frames {spans(finding.frames)})" if finding.frames else ""
+        yield said(
+            f"  {status} {finding.kind}{frames}: {finding.detail}",
+            "red" if finding.fails else "dim",
+        )
+    for name, limit in scene.limits.items():
+        if limit.state != "kept":
+            bounds = ", ".join(
+                f"{end} {number(at)}"
+                for end, at in (("min", limit.min), ("max", limit.max))
+                if at is not None
+            )
+            yield said(f"  limit {limit.state}: {name} is {number(limit.value)} ({bounds})", "red")
+
+
+def golden_remarks(golden: GoldenReport) -> Iterator[Text]:
+    if golden.state != "measured":
+        yield said(f"  {golden.gate or 'golden unavailable'}: {golden.detail}", "yellow")
+    elif not golden.identical:
+        if golden.changed_frames:
+            yield said(f"  frames {spans(golden.changed_frames)} differ from the goldens", "red")
+        if golden.detail:
+            yield said(f"  {golden.detail}", "red")
+        yield from (said(f"  {change_in_words(change)}") for change in golden.changes[:5])
+
+
+def _in_order(declarations: Declarations) -> dict[str, Declaration]:
+    declared = declarations.tripwires | declarations.metrics
+    return dict(sorted(declared.items(), key=lambda item: item[1].family))
+
+
+def _panels(
+    scenes: Mapping[str, SceneBlock], declared: dict[str, Declaration], width: int
+) -> Iterator[Table]:
+    if len(scenes) == 1:
+        yield _explained(next(iter(scenes.values())), declared)
+    elif 1 < len(scenes) <= _MOST_COLUMNS:
+        names, fitting = list(scenes), max((width - _NAME_WIDTH) // _COLUMN_WIDTH, 1)
+        tables = -(-len(names) // fitting)
+        each = -(-len(names) // tables)
+        for start in range(0, len(names), each):
+            yield _side_by_side(
+                {name: scenes[name] for name in names[start : start + each]}, declared
+            )
+
+
+def _explained(scene: SceneBlock, declared: dict[str, Declaration]) -> Table:
+    panel, cells = table("metric", "value", "meaning"), scene.cells
+    panel.columns[0].no_wrap, panel.columns[1].justify = True, "right"
+    for name in _by_family(panel, {name: each for name, each in declared.items() if name in cells}):
+        cell, each = cells[name], declared[name]
+        unit = (
+            f" {each.unit}" if each.unit in ("px", "dB", "bytes") and cell.value is not None else ""
+        )
+        meaning = each.sentence + _BETTER[each.optimum.expect]
+        if cell.value is None:
+            meaning = f"Not measured: {cell.gate or cell.detail}"
+        panel.add_row(f"  {name}", _value(cell, each) + unit, said(meaning, "dim"))
+    return panel
+
+
+def _side_by_side(scenes: dict[str, SceneBlock], declared: dict[str, Declaration]) -> Table:
+    panel, cells = (
+        table("metric (↓ lower is better)", *scenes),
+        [scene.cells for scene in scenes.values()],
+    )
+    panel.columns[0].no_wrap = True
+    for column in panel.columns[1:]:
+        column.justify = "right"
+    present = {name: each for name, each in declared.items() if any(name in own for own in cells)}
+    for name in _by_family(panel, present):
+        arrow = " ↓" if declared[name].optimum.expect == "minimize" else ""
+        panel.add_row(f"  {name}{arrow}", *(_value(own.get(name), declared[name]) for own in cells))
+    return panel
+
+
+def _by_family(panel: Table, declared: dict[str, Declaration]) -> Iterator[str]:
+    """Yield the metrics' names, adding a heading to the table before each family."""
+    for family, names in groupby(declared, lambda name: declared[name].family):
+        panel.add_row(said(FAMILY_NAMES.get(family, family), "cyan"))
+        yield from names
+
+
+def _value(cell: Cell | None, declared: Declaration) -> str:
+    value = cell.value if cell else None
+    if not isinstance(value, float):
+        return number(value)
+    if declared.unit == "fraction":
+        return f"{value:.2%}" if value >= 0.001 or not value else f"{value:.4%}"
+    return number(value if declared.unit == "ssim" else round(value, 3))

@@ -1,0 +1,105 @@
+"""The `command` step: any program, run in the project's folder without a shell."""
+
+import hashlib
+import json
+import re
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+
+from msgspec import structs
+
+from framegate.errors import FramegateError
+from framegate.files import state_folder
+from framegate.model.take import Take
+from framegate.sources.processes import Processes
+from framegate.sources.rendering import Studio
+
+_LOCATIONS = ("frames", "video", "page")
+_TOOLCHAIN_TIMEOUT = 120
+
+
+def writes_in_project(take: Take) -> bool:
+    """Tell whether the command's output lies anywhere but in `{out}`."""
+    locations = filter(None, (getattr(take.scene, key) for key in _LOCATIONS))
+    return bool(take.scene.command) and not all("{out}" in location for location in locations)
+
+
+@contextmanager
+def commanded(take: Take, studio: Studio) -> Iterator[Take]:
+    """Run the scene's commands, and yield the take with `{out}` filled in."""
+    with ExitStack() as stack:
+        out = stack.enter_context(
+            tempfile.TemporaryDirectory(prefix="framegate-", ignore_cleanup_errors=True)
+        )
+        if writes_in_project(take):
+            _wait_for_turn(take.root, stack)
+        env = take.scene.env | {"FRAMEGATE_KNOBS": json.dumps(take.scene.knobs)}
+        deadline = time.monotonic() + take.scene.timeout
+        for argv in _commands(take):
+            filled = [_filled(word, take, out=out) for word in argv]
+            studio.shared(Processes).run(filled, take.root, env, deadline - time.monotonic())
+        written = {key: getattr(take.scene, key) for key in _LOCATIONS}
+        locations = {key: _filled(text, take, out=out) for key, text in written.items() if text}
+        try:
+            yield replace(take, scene=structs.replace(take.scene, **locations))
+        except FramegateError as error:  # the folder is about to go, so its name would only mislead
+            raise type(error)(str(error).replace(out, "{out}")) from error
+
+
+def toolchain_build(take: Take, studio: Studio) -> str | None:
+    """Name the renderer's build: empty without a `toolchain`, None if that fails or is silent."""
+    if not take.scene.toolchain:
+        return ""
+    argv = tuple(_filled(word, take) for word in take.scene.toolchain)
+    return studio.shared(_probe, studio, argv, take.root, tuple(take.scene.env.items()))
+
+
+def label_of(text: str) -> str:
+    """Make part of a file name: a version as it is, and other text as its version and a digest."""
+    text = " ".join(text.split())
+    if re.fullmatch(r"[0-9a-z][0-9a-z.+_-]{0,31}", text):
+        return text
+    version = re.search(r"[0-9]{1,8}(\.[0-9]{1,8}){1,3}", text)
+    digest = hashlib.sha256(text.encode()).hexdigest()[:8]
+    return f"{version[0]}-{digest}" if version else f"-{digest}"
+
+
+@contextmanager
+def _probe(
+    studio: Studio, argv: tuple[str, ...], root: Path, env: tuple[tuple[str, str], ...]
+) -> Iterator[str | None]:
+    printed = ""
+    with suppress(FramegateError):
+        printed = studio.shared(Processes).run(argv, root, dict(env), _TOOLCHAIN_TIMEOUT)
+    yield label_of(printed) if printed else None
+
+
+def _commands(take: Take) -> list[list[str]]:
+    command = take.scene.command
+    words = [word for word in command if isinstance(word, str)]
+    commands = [words] if words else [list(argv) for argv in command]
+    commands[-1] += take.args
+    return commands
+
+
+def _filled(text: str, take: Take, **more: str) -> str:
+    """Fill in the known placeholders. Other braces belong to the program."""
+    knobs = {
+        name: value if isinstance(value, str) else json.dumps(value)
+        for name, value in take.scene.knobs.items()
+    }
+    values = knobs | {"python": sys.executable, "scene": take.name} | more
+    return re.sub(r"\{(\w+)\}", lambda found: values.get(found[1], found[0]), text)
+
+
+def _wait_for_turn(root: Path, stack: ExitStack) -> None:
+    """Commands that write in the project might overwrite each other's frames, so they take turns."""
+    from filelock import FileLock
+
+    with suppress(FramegateError, OSError):  # a read-only project has nothing to overwrite
+        stack.enter_context(FileLock(state_folder(root) / "render.lock", is_singleton=True))

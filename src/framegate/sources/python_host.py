@@ -1,0 +1,183 @@
+"""The process in which users' `draw` functions run, so that a crash or a hang ends only it.
+
+It reads one `Request` after another from standard input and answers each with `Ready`, the frames
+and `Done`, or with `Failed`. Where it is safe to fork, each request gets a fresh copy of the process.
+"""
+
+import importlib
+import importlib.util
+import inspect
+import os
+import pickle
+import sys
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from importlib import machinery
+from pathlib import Path
+from types import CodeType, ModuleType
+from typing import IO, Any, NamedTuple
+
+import resvg_py
+
+from framegate.errors import FramegateError
+from framegate.media.arrays import ArrayReader
+from framegate.model.notation import nearest
+from framegate.pixels.packing import pack
+
+FORKS = sys.platform == "linux"
+
+
+class Request(NamedTuple):
+    root: Path
+    target: str
+    times: list[float]
+    knobs: dict[str, Any]
+
+
+class Ready(NamedTuple):
+    knobs: frozenset[str]
+    takes_any_knob: bool
+    resvg_build: str | None  # if the first frame was SVG
+
+
+class Drawn(NamedTuple):
+    data: bytes
+    is_png: bool
+
+
+class Failed(NamedTuple):
+    message: str
+
+
+class Done(NamedTuple):
+    pass
+
+
+def serve() -> None:
+    requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)  # what a scene prints goes to the log
+    pack(ArrayReader().read([[0]]))  # loads the codec once, rather than in every fork
+    with suppress(EOFError):
+        while True:
+            request = pickle.load(requests)
+            if not FORKS or (child := os.fork()) == 0:
+                _answer(request, answers)
+                os._exit(0)
+            if status := os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]):
+                _die_alike(status)
+            _send(None, answers)  # idle again
+
+
+def _die_alike(status: int) -> None:
+    if status < 0:
+        os.kill(os.getpid(), -status)
+    os._exit(abs(status))
+
+
+def _send(message: object, answers: IO[bytes]) -> None:
+    pickle.dump(message, answers)
+    answers.flush()
+
+
+def _answer(request: Request, answers: IO[bytes]) -> None:
+    try:
+        for message in _messages(request):
+            _send(message, answers)
+    except BaseException as error:  # a scene may also call sys.exit
+        _send(Failed(_described(error, request.root)), answers)
+
+
+def _messages(request: Request) -> Iterator[Ready | Drawn | Done]:
+    os.chdir(request.root)
+    draw = _function(request.root, request.target)
+    parameters = list(inspect.signature(draw).parameters.values())[1:]
+    named = {
+        each.name
+        for each in parameters
+        if each.kind in (each.KEYWORD_ONLY, each.POSITIONAL_OR_KEYWORD)
+    }
+    takes_any = any(each.kind is each.VAR_KEYWORD for each in parameters)
+    # A knob in [defaults] reaches every scene, also those that have no use for it.
+    knobs = {name: value for name, value in request.knobs.items() if takes_any or name in named}
+    reader = ArrayReader()
+    for index, t in enumerate(request.times):
+        try:
+            drawn = draw(t, **knobs)
+            is_svg = isinstance(drawn, str)
+            data = _rasterised(drawn) if is_svg else pack(reader.read(drawn))
+        except Exception as error:
+            raise FramegateError(f"frame {index}: {_described(error, request.root)}") from error
+        if index == 0:
+            yield Ready(frozenset(named), takes_any, resvg_py.__resvg_version__ if is_svg else None)
+        yield Drawn(data, is_svg)
+    yield Done()
+
+
+def _rasterised(svg: str) -> bytes:
+    # Finding the system's fonts takes longer than drawing a frame.
+    return bytes(resvg_py.svg_to_bytes(svg, dpi=96, skip_system_fonts="text" not in svg))
+
+
+def _function(root: Path, target: str) -> Callable[..., Any]:
+    place, _, name = (part.strip() for part in target.rpartition(":"))
+    _import_sources_afresh(root)
+    sys.path.insert(0, str(root))
+    is_file = place.lower().endswith(".py")
+    module = _module_at(root / place) if is_file else importlib.import_module(place)
+    found: Callable[..., Any] | None = getattr(module, name, None)
+    if not callable(found):
+        known = [key for key, value in vars(module).items() if callable(value)]
+        raise FramegateError(f'{place} has no function "{name}". {nearest(name, known)}')
+    return found
+
+
+def _module_at(file: Path) -> ModuleType:
+    if not file.is_file():
+        raise FramegateError(f"{file} does not exist. Check the path in `python`.")
+    sys.path.insert(0, str(file.parent))
+    name = file.stem if file.stem not in sys.modules else f"scene_{file.stem}"
+    spec = importlib.util.spec_from_file_location(name, file, loader=_SourceOnly(name, str(file)))
+    assert spec
+    assert spec.loader
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+class _SourceOnly(machinery.SourceFileLoader):
+    """Python trusts bytecode whose source has the same size and second, and would miss an edit."""
+
+    def get_code(self, fullname: str) -> CodeType:
+        return compile(self.get_data(self.path), self.path, "exec", dont_inherit=True)
+
+
+def _import_sources_afresh(root: Path) -> None:
+    finder_for = machinery.FileFinder.path_hook(
+        (machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES),
+        (_SourceOnly, machinery.SOURCE_SUFFIXES),
+    )
+
+    def hook(folder: str) -> Any:
+        if not _is_users(folder, root):
+            raise ImportError
+        return finder_for(folder)
+
+    sys.path_hooks.insert(0, hook)
+    sys.path_importer_cache.clear()
+
+
+def _is_users(path: str, root: Path) -> bool:
+    return Path(path).is_relative_to(root) and "site-packages" not in Path(path).parts
+
+
+def _described(error: BaseException, root: Path) -> str:
+    """Say what was raised, and on which line of the user's code."""
+    if isinstance(error, FramegateError):
+        return str(error)
+    own = [
+        line for line in traceback.extract_tb(error.__traceback__) if _is_users(line.filename, root)
+    ]
+    where = f" ({Path(own[-1].filename).relative_to(root)}, line {own[-1].lineno})" if own else ""
+    return f"{type(error).__name__}: {str(error)[:2000]}{where}"
