@@ -4,6 +4,7 @@ import json
 import re
 from base64 import b64decode
 from html import unescape
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -194,3 +195,15 @@ def test_a_long_ledger_is_cut_to_its_latest_rows(written):
 def test_an_unwritable_path_is_an_error_that_names_it(tmp_path):
     with pytest.raises(FramegateError, match=re.escape(f"cannot write {tmp_path}")):
         write_page(tmp_path, run_of({"a": scene()}))
+
+
+def test_a_plot_points_at_a_dip_when_that_is_what_stands_out(written):
+    html = written(run_of({"a": scene(n_frames=5, series={"psnr_y": [40, 41, 12, 40, 42]})}))
+    (plot,) = block(html, "details-0")["plots"]
+    assert (plot["peak_frame"], plot["dips"]) == (2, True)
+
+
+def test_a_diff_names_its_sides_by_what_tells_them_apart(written):
+    names = str(Path("films/old/intro")), str(Path("films/older/intro"))
+    html = written(DiffResult(names, (1, 1), False, [0], []))
+    assert block(html, "details-0")["sides"] == [name[len("films/") :] for name in names]

@@ -21,8 +21,10 @@ def plot_of(metric: str, series: bytes) -> Plot | None:
     starts = np.arange(0, len(values), step)
     high = np.fmax.reduceat(values, starts)
     low = np.fmin.reduceat(values, starts).tobytes() if step > 1 else b""
-    peak_frame = int(np.argmax(values == np.fmax.reduce(high)))
-    return Plot(metric, len(values), step, low, high.tobytes(), peak_frame)
+    least, most = np.fmin.reduce(values), np.fmax.reduce(high)
+    dips = bool(np.nanmean(values, dtype=float) > (float(least) + float(most)) / 2)
+    peak_frame = int(np.argmax(values == (least if dips else most)))
+    return Plot(metric, len(values), step, low, high.tobytes(), peak_frame, dips)
 
 
 def track_of(label: str, tone: Tone, frames: Iterable[int], n_frames: int) -> Track:

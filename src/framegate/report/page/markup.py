@@ -9,6 +9,7 @@ from html import escape
 import msgspec
 
 from framegate.model.outcome import Outcome
+from framegate.report.page.readings import FAMILIES
 from framegate.report.page.view import Lever, Remark, Review, Scene
 from framegate.report.text import printable
 
@@ -109,11 +110,12 @@ def lever_row(number: int, lever: Lever) -> str:
 
 
 def exam_table(rows: str) -> str:
+    families = ", ".join(f"{letter} {name.lower()}" for letter, name in FAMILIES.items())
     return (
         '<section id="exam"><div class="heading"><h2>Levers</h2></div>\n'
         '<div class="card scroll" tabindex="0" role="group" aria-label="Levers by scene"><table>'
         '<thead><tr><th scope="col">Lever</th><th scope="col">Outcome</th></tr></thead>\n'
         f"<tbody>{rows}</tbody></table></div>\n"
-        '<p class="muted">Letters name the families of metrics that saw the lever. '
-        "Choose a cell for its evidence.</p></section>\n"
+        '<p class="muted">Choose a cell for its evidence. '
+        f"Letters name the metrics that saw the lever: {families}.</p></section>\n"
     )

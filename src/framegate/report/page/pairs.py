@@ -64,7 +64,7 @@ def _changed(picture: ChangedPicture) -> Pictures:
 
 def _delivered(worst: WorstFrame) -> Pictures:
     x, y, width, height = worst.region
-    facts = ("among the frames that encoding damaged most", f"{width}×{height} at {x}, {y}")
+    facts = ("where the delivery is most damaged", f"{width}×{height} at {x}, {y}")
     return Pictures("delivery", worst.index, (worst.source, worst.delivered), facts, (x, y))
 
 

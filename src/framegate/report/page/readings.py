@@ -24,10 +24,14 @@ _VERDICT_TONES: dict[str | None, Tone] = {
     "improvement": "pass",
     "as_declared": "pass",
 }
+_GATES: dict[str | None, str] = {
+    "source_hash_differs": "the picture changed, so this says nothing about the encoder",
+    "golden_frames_undeclared": "no frames are pinned",
+}
 
 
 def words(identifier: str | None) -> str:
-    return (identifier or "").replace("_", " ")
+    return _GATES.get(identifier) or (identifier or "").replace("_", " ")
 
 
 def terms_of(declarations: Declarations) -> dict[str, Term]:
@@ -56,7 +60,7 @@ def reading_of(
     reading.detail = cell.detail or words(cell.gate)
     if compared:
         reading.before = number(compared.before)
-        if compared.relative_delta and not isinstance(compared.before, bool):
+        if compared.judged and compared.relative_delta and not isinstance(compared.before, bool):
             percent = 100 * compared.relative_delta
             reading.change = f"{percent:+,.0f}%" if abs(percent) >= 10 else f"{percent:+.2g}%"
         reading.detail = (

@@ -90,7 +90,8 @@ def _context(run: RunResult) -> Iterator[str]:
 def _headline(outcome: Outcome, scenes: list[Scene]) -> str:
     affected = Counter(scene.outcome for scene in scenes)[outcome]
     if not affected:
-        return "The comparison failed" if outcome is Outcome.FAIL else "This is not yet a pass"
+        undecided = "Nothing failed, but not all was compared"
+        return "The comparison failed" if outcome is Outcome.FAIL else undecided
     happened = {
         Outcome.PASS: "passed",
         Outcome.INCONCLUSIVE: "could not be judged",
@@ -134,7 +135,7 @@ def _exam(exam: ExamResult) -> Review:
     elif escaped:
         review.headline = f"{_share(escaped, len(pulled), 'lever')} went uncaught"
     else:
-        review.headline = f"{_share(len(pulled), len(pulled), 'lever')} got caught"
+        review.headline = "Every lever that was pulled was caught"
     if exam.unmoved_metrics:
         review.remarks.append(Remark("note", "No lever moved", ", ".join(exam.unmoved_metrics)))
     return review

@@ -1,6 +1,7 @@
 """What the page says about one scene."""
 
 from collections.abc import Iterable, Iterator
+from os.path import commonprefix, sep
 from typing import get_args
 
 from framegate.model.comparison import SceneComparison
@@ -40,7 +41,8 @@ def crashed_scene(name: str, error: str) -> Scene:
 
 def diffed_scene(diff: DiffResult) -> Scene:
     n_frames = max(diff.n_frames)
-    scene = Scene(" → ".join(diff.names), diff.outcome, exhibits=Exhibits(changed=diff.pictures))
+    names = _without_shared_folder(*diff.names)
+    scene = Scene(" → ".join(names), diff.outcome, exhibits=Exhibits(changed=diff.pictures))
     scene.format = " against ".join(counted(n, "frame") for n in dict.fromkeys(diff.n_frames))
     if diff.identical:
         scene.gist = "Every pixel is equal"
@@ -48,8 +50,14 @@ def diffed_scene(diff: DiffResult) -> Scene:
     scene.remarks = [_changed(diff.changed_frames, n_frames, diff.detail)]
     scene.gist = scene.remarks[0].title
     changed = track_of("Changed", "fail", diff.changed_frames, n_frames)
-    scene.details = Details(n_frames, tracks=[changed], sides=diff.names)
+    scene.details = Details(n_frames, tracks=[changed], sides=names)
     return scene
+
+
+def _without_shared_folder(first: str, second: str) -> tuple[str, str]:
+    shared = commonprefix([first.rstrip(sep), second.rstrip(sep)])
+    start = shared.rfind(sep) + 1
+    return first[start:], second[start:]
 
 
 def _awaits_bless(block: SceneBlock) -> bool:

@@ -58,7 +58,8 @@ class Plot(View):
     step: int
     low: bytes
     high: bytes
-    peak_frame: int
+    peak_frame: int  # the one farthest from the mean
+    dips: bool  # that frame has the least value, not the greatest
 
 
 class Trend(View):

@@ -17,9 +17,9 @@ function framePlot(plot, term, fps) {
   );
   const extremes = (place) => [...new Set([low[place], high[place]])];
   const resting = Math.floor(plot.peak_frame / step);
+  const peak = plot.dips ? `Lowest: ${figure(low[resting])}` : `Highest: ${figure(high[resting])}`;
   const describe = (place) => {
-    if (place === resting)
-      return `Highest: ${figure(high[place])} at ${frameName(plot.peak_frame, fps)}`;
+    if (place === resting) return `${peak} at ${frameName(plot.peak_frame, fps)}`;
     const last = Math.min((place + 1) * step, plot.n_frames) - 1;
     const frames = step > 1 ? `frames ${place * step}–${last}` : frameName(place, fps);
     return `${Number.isNaN(high[place]) ? "No value" : extremes(place).map(figure).join(" to ")} at ${frames}`;
