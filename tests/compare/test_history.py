@@ -104,3 +104,7 @@ def test_a_new_version_of_a_metric_breaks_its_line_alone(tmp_path):
     lines = history(tmp_path).scenes["logo"]
     breaks = {metric: points[1].why_not for metric, points in lines.items() if points[1].why_not}
     assert breaks == {"bytes": "the rows declare a different version"}
+
+
+def test_the_last_rows_alone_can_be_asked_for(ledger):
+    assert history(ledger, last=2).rows == history(ledger).rows[-2:]

@@ -27,6 +27,8 @@ def next_step(comparison: Comparison, before: Row | None = None) -> tuple[str, s
         return "To record today's picture as the golden, run", _bless(causes, "golden_undecided")
     if "limit_unmeasured" in kinds:
         return "To see why it was not measured, run", "framegate report"
+    if "no_baseline" in kinds:
+        return "On a committed tree, file a baseline with", _RUN
     if "regression" in kinds:
         return "If this is intended, commit it and file a new baseline with", _RUN
     if kinds & {"environment_differs", "metric_refused"} and before and (sha := _commit_of(before)):

@@ -18,7 +18,7 @@ def explained(result: CheckResult) -> Comparison:
         located += [(name, cause) for cause in (*own_failures(scene), *own_doubts(scene))]
     causes = grouped([*((None, cause) for cause in comparison.causes), *located])
     if result.outcome.exit_status and all(cause.outcome is not result.outcome for cause in causes):
-        causes.insert(0, Cause("nothing_compared", result.outcome, "there is no baseline"))
+        causes.insert(0, Cause("no_baseline", result.outcome, "there is no row to compare with"))
     whole = replace(comparison, outcome=result.outcome, causes=causes)
     if result.comparison and result.comparison.outcome is result.outcome:
         return whole

@@ -33,18 +33,25 @@ def format_comparison(comparison: Comparison) -> str:
 
 
 def headline(comparison: Comparison) -> str:
-    cells = [metric for scene in comparison.scenes.values() for metric in scene.metrics.values()]
-    verdicts = Counter(cell.verdict for cell in cells if cell.judged)
-    extent = f"{counted(verdicts.total(), 'reading')} compared"
+    scenes = comparison.scenes.values()
+    verdicts = Counter(m.verdict for scene in scenes for m in scene.metrics.values() if m.judged)
+    extent, among = (
+        f"{counted(verdicts.total(), 'reading')} compared",
+        counted(len(scenes), "scene"),
+    )
     if comparison.mutation is not None:
-        caught = f"{len(comparison.criterion_met_on)} of {counted(len(comparison.scenes), 'scene')}"
-        summary = f"lever {shown(comparison.mutation)} caught in {caught}; {extent}"
+        caught = f"caught in {len(comparison.criterion_met_on)} of {among}"
+        summary = f"lever {shown(comparison.mutation)} {caught}; {extent}"
+    elif not scenes:
+        summary = "no scene was compared with an earlier row"
     else:
         moved = [counted(verdicts[v], v) for v in ("regression", "improvement") if verdicts[v]]
         moved += [f"{verdicts[v]:,} {v}" for v in ("changed", "unstable") if verdicts[v]]
-        summary = f"{extent} in {counted(len(comparison.scenes), 'scene')}"
+        summary = f"{extent} in {among}"
         if verdicts:
             summary += f": {', '.join(moved) or 'none changed'}"
+        if blessed := sum(scene.blessed_again is not None for scene in scenes):
+            summary += f"; {counted(blessed, 'scene')} blessed again"
     return f"{comparison.outcome.upper()}: {summary}"
 
 

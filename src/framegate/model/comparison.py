@@ -16,7 +16,7 @@ CauseKind = Literal[
     "scene_error", "golden_mismatch", "fault", "limit_broken", "regression",
     "environment_differs", "scene_differs", "metric_refused", "coverage_lost", "picture_changed",
     "settings_changed", "unstable", "scene_removed", "nothing_compared",
-    "golden_undecided", "limit_unmeasured",
+    "golden_undecided", "limit_unmeasured", "no_baseline",
     "scene_new", "blessed_again", "ignored_region",
     "lever_not_applied", "criterion_unmet", "unexpected_movement", "lever_caught",
 ]  # fmt: skip
