@@ -209,3 +209,8 @@ def test_the_policy_runs_no_script_but_the_pages_own(show, browser, tmp_path):
     with browser.new_page() as page:
         page.goto(altered.as_uri())
         assert page.title() == "PASS · The scene passed"
+
+
+def test_a_page_of_the_ledger_alone_opens_on_the_history(show):
+    page = show(replace(run_of({"a": scene()}), exhibits={}), history_of())
+    expect(page.get_by_role("tab", selected=True)).to_have_text("History")

@@ -1,7 +1,7 @@
 """What the page says about one scene."""
 
 from collections.abc import Iterable, Iterator
-from os.path import commonprefix, sep
+from pathlib import PurePath
 from typing import get_args
 
 from framegate.model.comparison import SceneComparison
@@ -55,9 +55,11 @@ def diffed_scene(diff: DiffResult) -> Scene:
 
 
 def _without_shared_folder(first: str, second: str) -> tuple[str, str]:
-    shared = commonprefix([first.rstrip(sep), second.rstrip(sep)])
-    start = shared.rfind(sep) + 1
-    return first[start:], second[start:]
+    old, new = PurePath(first), PurePath(second)
+    shared = next((folder for folder in old.parents if folder in new.parents), None)
+    if shared is None or not shared.parts:
+        return first, second
+    return str(old.relative_to(shared)), str(new.relative_to(shared))
 
 
 def _awaits_bless(block: SceneBlock) -> bool:

@@ -58,9 +58,13 @@ function fillScene(body, number) {
       ),
   ];
   body.append(...parts.filter(Boolean));
-  const metricsLead = !gallery.changes && details.readings?.some(needsAttention);
-  if (pages.length)
-    book.choose(metricsLead ? pages.find((page) => page.title === "Metrics") : pages[0]);
+  const titled = (title) => pages.find((page) => page.title === title);
+  const first =
+    titled("Changes") ||
+    (details.readings?.some(needsAttention) && titled("Metrics")) ||
+    (!details.plots && titled("History")) || // a page of the ledger alone has no frames to show
+    pages[0];
+  if (first) book.choose(first);
 }
 
 function pagesOf(number, details, gallery, chosen) {
