@@ -1,0 +1,20 @@
+import runpy
+import subprocess
+from pathlib import Path
+
+import pytest
+from browser_support import lacking, need_chromium
+
+RUN_ALL = runpy.run_path(str(Path(__file__).parents[2] / "examples" / "run_all.py"))
+
+
+@pytest.mark.parametrize("name", ["matplotlib", "threejs"])
+def test_an_example_passes_its_gate_and_its_lever_is_caught(name, tmp_path, capfd):
+    if name == "threejs":
+        need_chromium()
+    try:
+        env = RUN_ALL["prepare"](name, tmp_path)
+    except (subprocess.CalledProcessError, FileNotFoundError) as error:
+        lacking(f"the packages of the {name} example cannot be installed: {error}")
+    RUN_ALL["examine"](tmp_path, env)
+    assert "caught" in capfd.readouterr().out
