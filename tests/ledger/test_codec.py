@@ -48,6 +48,7 @@ def test_a_number_that_is_not_finite_is_an_error_wherever_it_stands(load, number
         ("[]", "not a row"),
         ('{"name": "package"}', "not a row"),
         ('{"schema_version": 2, "scenes": []}', "Upgrade framegate"),
+        (TEXT.replace('"schema_version": 1', '"schema_version": "1"'), "Expected `int`"),
         ("[" * 200_000, "nested too deeply"),
         (TEXT.replace('"strict": true', f'"a": {"[" * 99}{"]" * 99}'), "nested too deeply"),
         (TEXT.replace('"value": 2.5', '"value": 2.5, "value": 1'), "'value' stands twice"),

@@ -62,10 +62,11 @@ def row_from(document: Mapping[str, Any], what: str = "the row") -> Row:
         raise UnreadableRow(what, "it has no schema_version, so it is not a row")
     if flaw := _flaw_in(dict(document)):
         raise UnreadableRow(what, flaw)
-    if (version := document["schema_version"]) not in SUPPORTED_SCHEMA_VERSIONS:
+    version = document["schema_version"]
+    if isinstance(version, int) and version not in SUPPORTED_SCHEMA_VERSIONS:
         raise UnreadableRow(
             what,
-            f"its schema_version is {version!r:.40}, and this framegate reads {SCHEMA_VERSION}",
+            f"its schema_version is {version}, and this framegate reads {SCHEMA_VERSION}",
             "Upgrade framegate.",
         )
     try:
