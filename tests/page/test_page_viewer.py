@@ -184,11 +184,12 @@ def test_a_grey_png_is_shown_as_colour(view):
 
 
 def test_a_diff_of_two_sizes_marks_what_only_one_covers(show):
-    picture = ChangedPicture(0, False, png(ramp(33, 48)), png(ramp(64, 48)), None)
+    picture = ChangedPicture(0, False, png(ramp(33, 48)), png(ramp(64, 25)), None)
     page = show(DiffResult(("old.png", "new.png"), (1, 1), False, [0], [], pictures=[picture]))
     expect(page.locator(".stage figcaption").nth(1)).to_have_text("new.png")
     assert read(page) == "x 32 y 24 32 24 100 → 32 24 100 Δ 0"
     assert read(page) == "x 33 y 24 none → 33 24 100 Δ 255"
+    assert read(page, "ArrowDown") == "x 34 y 25 none → none Δ 0"
 
 
 def test_a_frame_whose_blessed_pixels_are_gone_is_shown_alone(view):

@@ -51,7 +51,12 @@ export class Difference {
     this.width = Math.max(a.width, b.width);
     this.height = Math.max(a.height, b.height);
     this.peak = Math.max(a.peak, b.peak);
-    this.deltas = new Uint16Array(this.width * this.height).fill(this.peak);
+    this.deltas = new Uint16Array(this.width * this.height);
+    for (const { width, height } of [a, b]) {
+      for (let y = 0; y < height; y++) {
+        this.deltas.fill(this.peak, y * this.width, y * this.width + width);
+      }
+    }
     for (let y = 0; y < Math.min(a.height, b.height); y++) this.#compareRow(a, b, y);
   }
 
