@@ -32,7 +32,7 @@ function fillLever(row, scenes, trials) {
       evidence.replaceChildren(el("strong", {}, `${scene}: ${trial.outcome}. `), trial.evidence);
     };
     const sign = button(`${SIGNS[trial.tone]} ${trial.families}`.trim(), toggle, {
-      name: `${scene}: ${trial.outcome}`,
+      name: `${scene}: ${trial.outcome} ${trial.families}`,
     });
     Object.assign(sign, { className: trial.tone, title: trial.outcome, ariaExpanded: false });
     return el("td", { class: "trial" }, sign);
