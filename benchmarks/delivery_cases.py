@@ -1,33 +1,18 @@
 """Seeded deliveries, correct or with one planted fault, made with real encoders."""
 
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from itertools import zip_longest
 from pathlib import Path
 
-import av
 import numpy as np
-from av.video.reformatter import Interpolation
 from delivery_art import ARTS, frames_of
+from delivery_videos import Encoding, findings_of, write_video
 from numpy.random import Generator
 
-from framegate.delivery import Inspector, container_findings
 from framegate.media.video import open_video
-from framegate.model.row import Finding
 from framegate.pixels.convert import to_planes
-from framegate.pixels.pair import Pair
 
-os.environ.setdefault("SVT_LOG", "0")
-
-_TAGS = {"ITU709": 1, "ITU601": 6, None: 2}
-_OPTIONS = {
-    "libx264": {"x264-params": "cpu-independent=1"},
-    "libx265": {"preset": "fast", "x265-params": "log-level=none:pools=none:frame-threads=1"},
-    "libvpx-vp9": {"b": "0", "cpu-used": "5"},
-    "libsvtav1": {"preset": "10", "svtav1-params": "lp=1"},
-}
 _CODECS = [
     *[("libx264", "yuv420p", "mp4")] * 5,
     ("libx264", "yuv420p", "mkv"),
@@ -50,24 +35,6 @@ _RATES = [
 
 
 @dataclass(frozen=True)
-class Encoding:
-    """How a video is made. The defaults make a correct one."""
-
-    pictures: Sequence[np.ndarray] = field(repr=False)
-    codec: str = "libx264"
-    pix_fmt: str = "yuv420p"
-    container: str = "mp4"
-    crf: int = 23
-    rate: Fraction = Fraction(24)
-    matrix: str = "ITU709"
-    full_range: bool = False
-    tagged_matrix: str | None = "ITU709"
-    tagged_full_range: bool = False
-    ticks: Sequence[int] | None = field(default=None, repr=False)  # of 1 / rate, for each picture
-    rotation: int = 0
-
-
-@dataclass(frozen=True)
 class Case:
     name: str
     source: Sequence[np.ndarray] = field(repr=False)
@@ -77,48 +44,42 @@ class Case:
     frames: Sequence[int] | None = None  # what that finding must list, if that is clear-cut
 
 
-def write_video(encoding: Encoding, stem: Path) -> Path:
-    path = stem.with_suffix(f".{encoding.container}")
-    options = _OPTIONS.get(encoding.codec, {})
-    if encoding.codec == "libx265" and len(encoding.pictures) < 3:
-        options = options | {"bf": "0"}  # otherwise x265 gives so short a clip invalid times
-    with av.open(str(path), "w") as output:
-        stream = output.add_stream(
-            encoding.codec, encoding.rate, options | {"crf": str(encoding.crf)} if options else {}
-        )
-        codec = stream.codec_context
-        codec.height, codec.width, _ = encoding.pictures[0].shape
-        codec.pix_fmt, codec.thread_count = encoding.pix_fmt, 1
-        codec.colorspace = _TAGS[encoding.tagged_matrix]
-        codec.color_range = 1 + encoding.tagged_full_range
-        if encoding.rotation:
-            stream.set_display_rotation(encoding.rotation)
-        ticks = encoding.ticks or range(len(encoding.pictures))
-        for tick, picture in zip(ticks, encoding.pictures, strict=True):
-            frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(picture), "rgb24").reformat(
-                format=encoding.pix_fmt,
-                dst_colorspace=encoding.matrix,
-                dst_color_range="JPEG" if encoding.full_range else "MPEG",
-                interpolation=Interpolation.BICUBIC | Interpolation.ACCURATE_RND,
-                threads=1,
+@dataclass(frozen=True)
+class Result:
+    case: str
+    planted: str | None
+    named: list[str]
+    placed: bool | None  # the finding lists exactly the right frames; None if those are unclear
+    drowned: bool  # the encoder changed the faulty pixels by more than the fault did
+
+    @property
+    def right(self) -> bool:
+        return self.named == [self.planted] * bool(self.planted)
+
+
+def judge(case: Case, folder: Path) -> Result:
+    path = write_video(case.encoding, folder / "case")
+    faults = [finding for finding in findings_of(case.source, path, case.rate) if finding.fails]
+    listed = [fault.frames for fault in faults if fault.kind == case.kind]
+    placed = listed == [list(case.frames)] if listed and case.frames else None
+    named = [fault.kind for fault in faults]
+    return Result(case.name, case.kind, named, placed, _drowned(case, path))
+
+
+def _drowned(case: Case, path: Path) -> bool:
+    """Compare a fault with the coding error on the luma samples that it changes."""
+    pictures = case.encoding.pictures
+    if len(pictures) != len(case.source) or not (case.kind or "").startswith("frame"):
+        return False
+    fault = noise = 0
+    with open_video(path) as video:
+        for right, planted, picture in zip(case.source, pictures, video.pictures(), strict=True):
+            due, given = (
+                to_planes(rgb, video.info.format).y.astype(int) for rgb in (right, planted)
             )
-            frame.colorspace, frame.color_range = codec.colorspace, codec.color_range
-            frame.pts, frame.time_base = tick, 1 / encoding.rate
-            output.mux(stream.encode(frame))
-        output.mux(stream.encode(None))
-    return path
-
-
-def findings_of(source: Sequence[np.ndarray], path: Path, rate: Fraction | None) -> list[Finding]:
-    size = source[0].shape[1::-1]
-    with open_video(path) as video, Inspector(video.info, size, rate) as inspector:
-        if findings := container_findings(video.info, size):
-            return findings
-        for index, (rgb, picture) in enumerate(zip_longest(source, video.pictures())):
-            reference = None if rgb is None else to_planes(rgb, video.info.format)
-            delivered, time = (picture.planes, picture.time) if picture else (None, None)
-            inspector.add(inspector.look(Pair(index, rgb, reference, delivered, time), None))
-        return inspector.findings()
+            fault += np.square(given - due).sum()
+            noise += np.square(given - picture.planes.y)[given != due].sum()
+    return bool(fault < noise)
 
 
 def make_case(seed: int, number: int, *, small: bool = False) -> Case:

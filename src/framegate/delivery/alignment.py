@@ -20,6 +20,7 @@ _REACH = 64  # frames searched beyond where a window should end
 # A skip and an insertion cost just over two wrong pictures, so a swap is read as two.
 _WRONG, _INSERT, _SKIP = 1.0, 1.1, 0.95
 _HINT = 0.003  # weighs doubt that is within tolerance: it may place an edit, never cause one
+_SUSPICION = 0.7  # weighs its cube, so that many near misses in a row do
 _OWED = 0.02  # an edit that the counts demand anyway is made early only on this much evidence
 _AT_THE_END = 0.04  # at equal counts, an offset is made up for at the end unless shown otherwise
 
@@ -71,7 +72,7 @@ def _cheapest_path(
     doubt: Floats, states: Indices, frames: int, pictures: int, pictures_after: int
 ) -> Indices:
     """Return for each picture the position in `states` of the last frame that is used up."""
-    match = np.where(doubt > 1, _WRONG, _HINT * doubt)
+    match = np.where(doubt > 1, _WRONG, _HINT * doubt + _SUSPICION * doubt * doubt * doubt)
     at_the_end = _AT_THE_END if frames == pictures else _HINT / 10
     insert = _INSERT - at_the_end * (states == frames - 1)
     step = np.where(np.diff(states) == 1, 0, np.inf)

@@ -6,7 +6,7 @@ the squared distance between any two pictures to within a few per cent, however 
 that moved.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,7 +35,7 @@ class Activity(NamedTuple):
 
 
 def cells_of(planes: Planes) -> Cells:
-    """Return the cell means. Up to three last rows and columns, too few for a cell, are left out."""
+    """Return the cell means. Rows and columns left over at the edges are ignored."""
     cells = np.empty(_grid_of(planes.y.shape[::-1]), np.int16)
     form = planes.format
     shifts = [(0, 0)] + [(form.shift_y, form.shift_x)] * 2
@@ -48,10 +48,15 @@ def cells_of(planes: Planes) -> Cells:
     return cells
 
 
-def activity_of(luma: Cells, before: Cells) -> tuple[float, float, float]:
-    """Return the first three fields of `Activity` from two frames' luma cells."""
-    moving, detail, moving_detail = _activity(luma, before)
-    return moving, detail / LEVEL**2, moving_detail / LEVEL**2
+def activity_of(cells: Cells, before: Cells) -> list[float]:
+    """Return the first three fields of `Activity`, with the planes weighed as in a signature."""
+    moving = detail = moving_detail = 0
+    for weight, plane, earlier in zip(_WEIGHTS, cells, before, strict=True):
+        counts = _activity(plane, earlier)
+        moving = max(moving, counts[0])
+        detail += counts[1] * weight**2
+        moving_detail += counts[2] * weight**2
+    return [moving, detail / SIGNATURE_UNIT**2, moving_detail / SIGNATURE_UNIT**2]
 
 
 def grain_of(planes: Planes) -> float:
@@ -68,6 +73,7 @@ class Signer:
     def __init__(self, size: tuple[int, int]) -> None:
         # Unlike the newer generators, RandomState gives the same numbers in every numpy.
         coins = np.random.RandomState(0).randint(0, 2, _grid_of(size), np.int8)
+        self.cells = coins[0].size
         self._signs = ((2 * coins - 1) * np.array(_WEIGHTS, np.int8)[:, None, None]).reshape(-1)
 
     def sign(self, cells: Cells) -> Signature:
@@ -93,14 +99,15 @@ def _cell_means(plane: Plane, tall: int, wide: int, down: int, columns: Plane, o
 
 
 @kernel
-def _activity(luma: Cells, before: Cells) -> tuple[int, int, int]:
+def _activity(plane: Plane, before: Plane) -> tuple[int, int, int]:
     moving = detail = moving_detail = 0
-    for row in range(luma.shape[0]):
-        here, above, earlier = luma[row], luma[max(row - 1, 0)], before[row]
+    for row in range(plane.shape[0]):
+        here, above, earlier = plane[row], plane[max(row - 1, 0)], before[row]
         moving += here[0] != earlier[0]
         for x in range(here.size - 1):
             across, down = np.int32(here[x + 1] - here[x]), np.int32(here[x + 1] - above[x + 1])
-            edge, moved = np.int32(across * across + down * down), here[x + 1] != earlier[x + 1]
+            edge: Any = np.int32(across * across + down * down)
+            moved = here[x + 1] != earlier[x + 1]
             moving += moved
             detail += edge
             moving_detail += edge if moved else 0

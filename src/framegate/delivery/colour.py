@@ -26,10 +26,11 @@ _TELLING, _FOR, _AGAINST, _MISFIT = range(4)
 
 _FLAT = 8 * LEVEL  # the most by which a flat cell differs from two opposite neighbours, summed
 _TELLS = (5 * LEVEL) ** 2  # the least squared shift that compression does not imitate
-_CLOSE = 5  # a cell votes for what it is within 1/√5 of the shift from
+_CLOSE = 7  # a cell votes for a colour if it misses it by under 1/√7 of the shift
 _ROUNDING, _WORST_MISFIT = (2 * LEVEL) ** 2, (12 * LEVEL) ** 2
 _SAMPLED_CELLS = 4096
 _LEAST_CELLS = 4  # that vote for a mistake, in the average picture
+_MAJORITY, _LARGE_MAJORITY = 0.4, 0.8  # of the cells that can tell; noisy ones abstain
 _ONE = 4096  # of the integer maps
 
 _NAMES = {"bt601": "BT.601", "bt709": "BT.709", "bt2020": "BT.2020"}
@@ -66,8 +67,13 @@ class ColourJudge:
         self._votes += votes
         self._pictures += 1
 
-    def findings(self) -> list[Finding]:
-        mistake = self._verdict() if self._info.colour != "rgb" else None
+    @property
+    def suspicious(self) -> bool:
+        return self._verdict(_MAJORITY) is not None
+
+    def findings(self, *, in_step: bool) -> list[Finding]:
+        """A fade that is not `in_step` with its source can look misread, so it takes more votes."""
+        mistake = self._verdict(_MAJORITY if in_step else _LARGE_MAJORITY)
         wrong_matrix = mistake and mistake.matrix != self._info.format.matrix
         findings = []
         if mistake and wrong_matrix:
@@ -78,7 +84,7 @@ class ColourJudge:
             findings.append(_untagged_note(self._info))
         return findings
 
-    def _verdict(self) -> _Mistake | None:
+    def _verdict(self, majority: float) -> _Mistake | None:
         def misfit(index: int) -> float:
             """Blame both the matrix and the range only if one of them clearly will not do."""
             mistake, total = self._mistakes[index], float(self._votes[index, _MISFIT])
@@ -86,9 +92,15 @@ class ColourJudge:
             return 1.5 * total + _LEAST_CELLS * _TELLS * self._pictures if double else total
 
         telling, votes_for, against, _ = self._votes.T
-        least = np.maximum(np.maximum(3 * against, telling / 3), _LEAST_CELLS * self._pictures)
-        elected = np.flatnonzero(votes_for > least)
-        return self._mistakes[min(elected, key=misfit)] if elected.size else None
+        least = np.maximum(
+            np.maximum(3 * against, majority * telling), _LEAST_CELLS * self._pictures
+        )
+        elected = np.flatnonzero(votes_for > least).tolist()
+        return (
+            self._mistakes[min(elected, key=misfit)]
+            if elected and self._info.colour != "rgb"
+            else None
+        )
 
 
 def _map_of(mistake: _Mistake, read_as: PlaneFormat) -> NDArray[np.int64]:

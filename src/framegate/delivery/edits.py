@@ -49,12 +49,12 @@ def _whole_clip_reordered(clips: Clips, alignment: Alignment) -> Edits | None:
 
     def misfit(order: Indices) -> float:
         between = paired_distances(clips.delivered, frames, clips.source, order)
-        return float(np.maximum(between - alignment.residual, 0).sum())
+        return float(np.maximum(between - alignment.residual * ~alignment.foreign, 0).sum())
 
     from_zero, from_one = (np.argsort((frames + first).astype(str)) for first in (0, 1))
     misfits = list(map(misfit, orders := [from_zero, from_one, frames[::-1]]))
     best = int(np.argmin(misfits))
-    if misfits[best] >= misfit(frames) / 10 or alignment.foreign.all():
+    if misfits[best] >= misfit(frames) / 10:
         return None
     return Edits(reordered=frames[orders[best] != frames], order="text" if best < 2 else "reverse")
 
@@ -90,7 +90,7 @@ def _single_edits(clips: Clips, alignment: Alignment, strays: Indices, skipped: 
     return Edits(
         missing=np.setdiff1d(skipped, reordered),
         extra=np.maximum(slot[inserted] + (after < before), 0),
-        repeated=np.setdiff1d(slot[echoes[wrong[echoes]]], reordered),
+        repeated=np.setdiff1d(_stalled(clips, alignment, echoes[wrong[echoes]]), reordered),
         mismatched=np.setdiff1d(slot[np.setdiff1d(rest[wrong[rest]], echoes)], reordered),
         reordered=reordered,
     )
@@ -109,12 +109,24 @@ def _echoes(clips: Clips, alignment: Alignment, strays: Indices) -> Indices:
     lengths = [run.size for run in runs]
     before = np.array([alignment.slot[run[0]] - alignment.wrong[run[0]] for run in runs])
     after = np.array([alignment.slot[run[-1]] + 1 for run in runs])
+    last_shown = np.array([alignment.nearest[run[0] - 1] if run[0] else 0 for run in runs])
     starts = np.cumsum([0, *lengths[:-1]])
     stuck = np.zeros(len(runs), bool)
-    for neighbours in (before, after):
+    for neighbours in (before, last_shown, after):
         shown = _apart(clips, alignment, strays, neighbours.repeat(lengths)) <= 1
         stuck |= np.logical_and.reduceat(shown, starts)
     return strays[stuck.repeat(lengths)]
+
+
+def _stalled(clips: Clips, alignment: Alignment, echoes: Indices) -> Indices:
+    """Return the frames that echoes hide. In slow motion, a stall is noticed only some way in."""
+    same_as_last = np.append(False, np.diff(alignment.nearest) == 0) & ~alignment.inserted
+    stall = np.cumsum(~same_as_last)
+    last_echo = np.full(stall[-1] + 1, -1)
+    last_echo[stall[echoes]] = echoes
+    leading = np.flatnonzero(same_as_last & (np.arange(stall.size) < last_echo[stall]))
+    hiding = leading[_apart(clips, alignment, leading, alignment.slot[leading]) > 0]
+    return alignment.slot[np.union1d(echoes, hiding)]
 
 
 def _moved(
@@ -139,7 +151,7 @@ def _swapped(clips: Clips, alignment: Alignment, wrong: Indices) -> Indices:
     apart = paired_distances(
         clips.source, alignment.slot[wrong], clips.source, alignment.slot[partners]
     )
-    return wrong[mutual & (apart > 0)]
+    return wrong.compress(mutual & (apart > 0))
 
 
 def _without_effects(edits: Edits, alignment: Alignment) -> Edits:

@@ -13,13 +13,16 @@ from framegate.delivery.cells import Activity
 from framegate.delivery.spool import Floats, Indices, Spool, distances
 
 # A picture is taken for another frame only if that fits better by the sum of these:
-_NOISE_MARGIN = 2.5  # times the coding noise where the picture moves
-_LAG = 2.5**2  # for each cell that moves, since encoders skip small changes
-_LEAST_MARGIN = 200
-_LOSSLESS_SHARE = 0.05  # of those two; what remains covers rounding
-_MISREAD_LAG = 20**2  # a wrong range or matrix makes a fade look shifted in time
+_NOISE_MARGIN = 1.5  # times the coding noise where the picture moves
+_LAG = 1.5**2  # for each moving cell, since every lossy encoder skips small changes
+_LAG_ANYWHERE = 600
+_COARSE_LAG = 25  # the same two again, times the share of the picture's detail that was lost
+_COARSE_LAG_ANYWHERE = 200_000
+_ROUNDING = 0.1  # the share of the first two that lossless encoders are granted
+_MISREAD_LAG = 25**2  # a wrong range or matrix makes a fade look shifted in time
 
 _ENOUGH_FOR_STATIC_ERROR = 5  # pictures
+_WIDE_MOTION = 100  # cells; more than an encoder skips all at once, if it follows them elsewhere
 
 
 @dataclass(frozen=True)
@@ -55,18 +58,33 @@ def weigh(clips: Clips, pictures: Indices, candidates: Indices) -> Evidence:
         between = distances(delivered - static_error, source)
     nearest, least = candidates[between.argmin(axis=1)], between.min(axis=1)
     activity = Activity(*(values[nearest] for values in clips.activity))
-    moving = float(clips.activity.moving_cells[candidates].max())
-    share = _moving_share(clips.activity, candidates)
-    tolerance = _NOISE_MARGIN * np.maximum(least, residual * share) + _lag(clips, moving)
+    noise = np.maximum(least, residual * _moving_share(clips.activity, candidates))
+    lost_detail = np.minimum((residual + 1) / (activity.detail + 1), 2)
+    tolerance = _NOISE_MARGIN * noise + _lag(clips, candidates, lost_detail)
+    margins = between - least[:, None]
+    if _followed_closely(pictures, nearest) and activity.moving_cells.max() >= _WIDE_MOTION:
+        step = _lower_median(np.partition(margins, 1, axis=1)[:, 1])
+        tolerance = np.where(2 * step > tolerance, np.minimum(step / 2, tolerance), tolerance)
     foreign = _foreign(residual, activity, clips)
-    doubt = (between - least[:, None]) / tolerance[:, None]
+    doubt = margins / tolerance[:, None]
     doubt[foreign] = np.inf
     return Evidence(doubt, nearest, residual, tolerance, foreign)
 
 
-def _lag(clips: Clips, moving_cells: float) -> float:
-    skipped = (_LAG * moving_cells + _LEAST_MARGIN) * (_LOSSLESS_SHARE if clips.lossless else 1)
-    return skipped + clips.misread * _MISREAD_LAG * moving_cells**2 / clips.cells
+def _followed_closely(pictures: Indices, nearest: Indices) -> bool:
+    """Tell whether the encoder has shown, on most pictures, that it keeps frames apart."""
+    _, votes = np.unique(nearest - pictures, return_counts=True)
+    return bool(votes.max() >= max(3, 0.6 * pictures.size))
+
+
+def _lag(clips: Clips, frames: Indices, lost_detail: Floats) -> Floats:
+    """Return how much change the encoder may have left out, and the colours may fake."""
+    moving = float(clips.activity.moving_cells[frames].max())
+    fine = _LAG * moving + _LAG_ANYWHERE
+    coarse = _COARSE_LAG * moving + _COARSE_LAG_ANYWHERE
+    if clips.lossless:
+        fine, coarse = fine * _ROUNDING, 0
+    return fine + coarse * lost_detail + clips.misread * _MISREAD_LAG * moving**2 / clips.cells
 
 
 def _moving_share(activity: Activity, frames: Indices) -> float:
@@ -77,10 +95,11 @@ def _moving_share(activity: Activity, frames: Indices) -> float:
 def _foreign(residual: Floats, activity: Activity, clips: Clips) -> NDArray[np.bool_]:
     """Tell which pictures are further from every frame than compression could have put them."""
     busier = np.maximum((activity.grain + 1) / (_lower_median(activity.grain) + 1), 1)
-    stands_out = residual > 50 * _lower_median(residual) * busier
-    visible = residual > 0.1 * activity.detail + 5**2 * activity.moving_cells + clips.cells
-    beyond_any_encoder = residual > 1.2 * activity.detail + 6**2 * clips.cells
-    foreign: NDArray[np.bool_] = stands_out & visible | beyond_any_encoder & (not clips.misread)
+    stands_out = residual > 40 * (_lower_median(residual) + clips.cells / 10) * busier
+    visible = residual > 0.1 * activity.detail + 5**2 * activity.moving_cells + clips.cells + 50_000
+    beyond_any_encoder = residual > 1.2 * activity.detail + 10**2 * clips.cells
+    beyond_colours = residual > clips.misread * _MISREAD_LAG * clips.cells
+    foreign: NDArray[np.bool_] = (stands_out & visible | beyond_any_encoder) & beyond_colours
     return foreign
 
 

@@ -10,7 +10,6 @@ import numpy as np
 from framegate.delivery.alignment import align
 from framegate.delivery.cells import (
     Activity,
-    Cells,
     Signature,
     Signer,
     activity_of,
@@ -29,17 +28,11 @@ from framegate.pixels.pair import Pair
 
 
 @dataclass(frozen=True)
-class _SourceGlance:
-    signature: Signature
-    cells: Cells
-    grain: float
-
-
-@dataclass(frozen=True)
 class Glance:
     """What is kept of one pair."""
 
-    source: _SourceGlance | None
+    source: Signature | None
+    activity: list[float]  # the source frame's, in the order of `Activity`
     delivered: Signature | None
     votes: Votes | None
     time: Fraction | None
@@ -53,7 +46,6 @@ class Inspector:
         self._signer, self._colour = Signer(size), ColourJudge(info)
         self._source, self._delivered = Spool(), Spool()
         self._times, self._activity = array("d"), array("d")
-        self._last_cells: Cells | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -62,25 +54,26 @@ class Inspector:
         self._source.close()
         self._delivered.close()
 
-    def look(self, pair: Pair, previous: Pair | None = None) -> Glance:
+    def look(self, pair: Pair, previous: Pair | None) -> Glance:
         """Reduce a pair. This changes nothing, so any thread may call it in any order."""
-        source = signature = votes = None
+        source = delivered = votes = None
+        activity = []
         if pair.reference:
-            cells = cells_of(pair.reference)
-            source = _SourceGlance(self._signer.sign(cells), cells, grain_of(pair.reference))
+            due = cells_of(pair.reference)
+            before = cells_of(previous.reference) if previous and previous.reference else due
+            source = self._signer.sign(due)
+            activity = [*activity_of(due, before), grain_of(pair.reference)]
         if pair.delivered:
-            cells = cells_of(pair.delivered)
-            signature = self._signer.sign(cells)
-            votes = self._colour.vote(source.cells, cells, pair.index) if source else None
-        return Glance(source, signature, votes, pair.time)
+            shown = cells_of(pair.delivered)
+            delivered = self._signer.sign(shown)
+            votes = self._colour.vote(due, shown, pair.index) if pair.reference else None
+        return Glance(source, activity, delivered, votes, pair.time)
 
     def add(self, glance: Glance) -> None:
         """Take the glances in the order of their pairs."""
-        if source := glance.source:
-            self._source.append(source.signature)
-            before = source.cells if self._last_cells is None else self._last_cells
-            self._activity.extend((*activity_of(source.cells[0], before[0]), source.grain))
-            self._last_cells = source.cells
+        if glance.source is not None:
+            self._source.append(glance.source)
+            self._activity.extend(glance.activity)
         if glance.delivered is not None:
             self._delivered.append(glance.delivered)
         if glance.votes is not None:
@@ -89,25 +82,27 @@ class Inspector:
             self._times.append(float(glance.time))
 
     def findings(self) -> list[Finding]:
-        colour = self._colour.findings()
-        edits, slots = self._align(misread=any(finding.fails for finding in colour))
+        edits, slots = self._align()
+        order = list(order_findings(edits, len(self._source), len(self._delivered)))
         timed = len(self._times) == len(self._delivered)
         times = np.asarray(self._times if timed else [], np.float64)
         return [
-            *order_findings(edits, len(self._source), len(self._delivered)),
+            *order,
             *timing_findings(times, self._info, self._rate, slots),
-            *colour,
+            *self._colour.findings(in_step=not order),
         ]
 
-    def _align(self, *, misread: bool) -> tuple[Edits, Indices]:
+    def _align(self) -> tuple[Edits, Indices]:
         """Return the edits, and the source frame at which each picture comes."""
-        if self._last_cells is None or not self._delivered:
+        if not self._source or not self._delivered:
             nowhere = np.zeros(len(self._delivered), np.intp)
             return Edits(missing=np.arange(len(self._source)), extra=nowhere), nowhere
         activity = Activity(*np.reshape(self._activity, (len(self._source), -1)).T)
         # A GIF's palette swallows small changes, as a lossy encoder does.
         lossless = self._info.lossless and self._info.settings.get("codec") != "gif"
-        cells = self._last_cells[0].size
-        clips = Clips(self._source, self._delivered, activity, cells, lossless, misread)
+        cells = self._signer.cells
+        clips = Clips(
+            self._source, self._delivered, activity, cells, lossless, self._colour.suspicious
+        )
         alignment = align(clips)
         return edits_of(clips, alignment), alignment.slot.clip(0)

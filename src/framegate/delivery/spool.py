@@ -56,7 +56,8 @@ def runs_in(indices: Indices) -> list[Indices]:
 def distances(rows: Floats, columns: Floats) -> Floats:
     """Return every squared distance. Sums of 32nds are exact, so every CPU gives the same."""
     products = np.einsum("ik,jk->ij", rows, columns)  # BLAS would spin on every core
-    return np.maximum(_energies(rows)[:, None] + _energies(columns) - 2 * products, 0)
+    between: Floats = _energies(rows)[:, None] + _energies(columns) - 2 * products
+    return between.clip(0)
 
 
 def paired_distances(one: Spool, indices: Indices, other: Spool, partners: Indices) -> Floats:
