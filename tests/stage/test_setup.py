@@ -1,7 +1,9 @@
 import pytest
 from browser_support import need_chromium, need_npm_file
+from web_support import other_server
 
 from framegate.errors import FramegateError
+from framegate.sources.web import browser
 from framegate.stage import npm
 from framegate.stage.doctor import doctor
 from framegate.stage.pixi import PIXI
@@ -23,6 +25,20 @@ def test_setup_fetches_pixi_once(empty_cache):
     assert PIXI.path.is_relative_to(empty_cache)
     assert PIXI.version in PIXI.path.read_text("utf-8")
     assert [line for line in first if line not in second] == [f"Fetching {PIXI.release} from npm…"]
+
+
+def test_setup_still_fetches_pixi_when_chromium_cannot_be_downloaded(empty_cache, monkeypatch):
+    need_chromium()
+    monkeypatch.delenv("FRAMEGATE_CHROMIUM", raising=False)
+    monkeypatch.setattr(browser, "PROGRAMS", ())
+    monkeypatch.setenv("PLAYWRIGHT_BROWSERS_PATH", str(empty_cache / "browsers"))
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    with other_server(b"not an archive") as (host, asked):
+        monkeypatch.setenv("PLAYWRIGHT_DOWNLOAD_HOST", f"http://{host}")
+        with pytest.raises(FramegateError, match="could not download Chromium: Error"):
+            setup(print)
+    assert asked
+    assert PIXI.path.exists()
 
 
 def test_a_failed_fetch_quotes_npm_and_leaves_no_file(empty_cache, monkeypatch):

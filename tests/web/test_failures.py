@@ -49,16 +49,20 @@ def test_a_broken_page_is_an_error_that_quotes_the_cause(body, said, render, tmp
 @pytest.mark.parametrize(
     ("body", "keys", "said"),
     [
-        ("<script>console.error('no key')</script>", {"ready": "a.b"}, "a is not defined.*no key"),
-        ("<script>for (;;);</script>", {}, "not ready after 2 s"),
-        ("<script>setTimeout(() => { for (;;); }, 50)</script>", {}, "2 s at t = 0.1"),
+        (
+            "<script>console.error('no key')</script>",
+            {"ready": "a.b", "timeout": 3},
+            "a is not defined.*no key",
+        ),
+        ("<script>for (;;);</script>", {"timeout": 1}, "not ready after 1 s"),
+        ("<script>setTimeout(() => { for (;;); }, 50)</script>", {"timeout": 3}, "3 s at t = 0.1"),
         ("", {"ready": "a b"}, "`ready` is not JavaScript"),
         ("", {"seek": "timeline.seek(t)"}, "timeline is not defined"),
     ],
 )
 def test_a_page_that_never_answers_is_an_error(body, keys, said, render):
     with pytest.raises(FramegateError, match=said):
-        render(body, timeout=2, **keys)
+        render(body, **keys)
 
 
 @pytest.mark.parametrize(

@@ -68,6 +68,18 @@ def test_nothing_outside_the_pages_folder_is_served(path, studio, tmp_path):
         pixels_of(take_of(tmp_path, "site/index.html"), studio)
 
 
+def test_the_only_link_that_may_lead_out_joins_two_node_modules(tmp_path):
+    site, packages = tmp_path / "site", tmp_path / "node_modules"
+    (site / "other").mkdir(parents=True)
+    (site / "index.html").touch()
+    (site / "node_modules").symlink_to(packages)
+    (site / "other" / "node_modules").symlink_to(tmp_path)
+    locate = Site.of(take_of(tmp_path, "site/index.html")).locate
+    assert locate("/node_modules/three/a.js") == packages / "three" / "a.js"
+    for name in ("/../node_modules/a.js", "/node_modules/../a.js", "/other/node_modules/a.js"):
+        assert locate(name) is None
+
+
 def test_a_page_gets_its_query_and_knobs_at_an_address_without_a_port(studio, tmp_path):
     (tmp_path / "café 100%.html").write_text("""<body><script>
       const seen = [location.origin, location.search, framegate.knobs.title, isSecureContext];

@@ -74,6 +74,18 @@ class Site:
         allowed = any(fnmatchcase(name, pattern) for pattern in patterns for name in names)
         return None if allowed else address
 
+    def locate(self, name: str) -> Path | None:
+        """Return the file for a path, unless it lies outside the folder and its packages."""
+        path = self.folder / name.lstrip("/")
+        linked_packages = [
+            step.resolve()
+            for step in path.parents
+            if step.name == step.resolve().name == "node_modules"
+            and step.parent.resolve().is_relative_to(self.folder)
+        ]
+        file = path.resolve()
+        return file if any(map(file.is_relative_to, [self.folder, *linked_packages])) else None
+
     def open(self, file: Path) -> BinaryIO:
         patch = self.take.patch
         if patch and file == (self.take.root / patch.file).resolve():
@@ -114,8 +126,8 @@ class _Handler(BaseHTTPRequestHandler):
             return self.send_error(HTTPStatus.FORBIDDEN, "blocked")
         name = unquote(urlsplit(self.path).path)
         try:
-            file = (site.folder / name.lstrip("/")).resolve()
-            if not file.is_relative_to(site.folder):
+            file = site.locate(name)
+            if file is None:
                 return self.send_error(HTTPStatus.FORBIDDEN, "it leads out of the page's folder")
             if not file.is_file():
                 return self.send_error(HTTPStatus.NOT_FOUND, "not in the page's folder")

@@ -80,7 +80,9 @@ function isNeutral(element) {
   const clips = style.overflow !== "visible" || style.contain !== "none";
   const isViewport = element === document.documentElement;
   return (
-    Object.entries(NEUTRAL_STYLE).every(([name, value]) => style.getPropertyValue(name) === value) &&
+    Object.entries(NEUTRAL_STYLE).every(
+      ([name, value]) => style.getPropertyValue(name) === value,
+    ) &&
     ["::before", "::after"].every((part) => getComputedStyle(element, part).content === "none") &&
     !(style.zIndex < 0) &&
     (!clips || isViewport || fillsViewport(element))

@@ -54,8 +54,10 @@ function installClock() {
     },
   };
 
-  const starter = (repeats) => (callback, delay, ...args) =>
-    schedule(++lastId, { callback, delay, args, repeats });
+  const starter =
+    (repeats) =>
+    (callback, delay, ...args) =>
+      schedule(++lastId, { callback, delay, args, repeats });
   const cancel = (id) => void timers.delete(Number(id));
   const idleDeadline = { didTimeout: false, timeRemaining: () => 50 };
   Object.assign(window, {

@@ -8,7 +8,12 @@ function watchContent() {
 
   function addRoot(root) {
     roots.add(root);
-    observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+    observer.observe(root, {
+      subtree: true,
+      childList: true,
+      attributes: true,
+      characterData: true,
+    });
     return root;
   }
 
@@ -34,7 +39,8 @@ function watchContent() {
   });
   addEventListener(
     "error",
-    ({ target }) => target instanceof HTMLScriptElement && fail(`cannot run ${target.src || "a module"}`),
+    ({ target }) =>
+      target instanceof HTMLScriptElement && fail(`cannot run ${target.src || "a module"}`),
     true,
   );
 
@@ -52,7 +58,8 @@ function watchContent() {
       if (!changed) return false;
       changed = false;
       for (const root of roots) {
-        for (const { shadowRoot } of root.querySelectorAll("*")) if (shadowRoot) addRoot(shadowRoot);
+        for (const { shadowRoot } of root.querySelectorAll("*"))
+          if (shadowRoot) addRoot(shadowRoot);
       }
       content.all("img").forEach(decode);
       return true;

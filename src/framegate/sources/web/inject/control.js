@@ -21,7 +21,7 @@ function takeControl({ knobs, ready, seek }) {
 
   async function runTimers(limit) {
     await work.finish();
-    for (let timer; (timer = clock.nextTimer(limit)); ) {
+    for (let timer; (timer = clock.nextTimer(limit));) {
       moveClock(timer.due);
       timer.fire();
       await work.finish();

@@ -16,7 +16,10 @@ function controlMedia(clock, content) {
     mayAutoplay.add(media);
     realPause.call(media); // which also calls off the browser's own autoplay
     media.addEventListener("loadstart", () => realPause.call(media));
-    media.addEventListener("canplay", () => media.autoplay && mayAutoplay.has(media) && media.play());
+    media.addEventListener(
+      "canplay",
+      () => media.autoplay && mayAutoplay.has(media) && media.play(),
+    );
     if (media.preload !== "auto") media.preload = "auto";
   }
 

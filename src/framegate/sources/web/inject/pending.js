@@ -62,7 +62,7 @@ function trackPendingWork() {
   return {
     track,
     async finish() {
-      for (let turn = 0, seen; pending.size || (seen !== messages && turn < MOST_MESSAGE_TURNS); ) {
+      for (let turn = 0, seen; pending.size || (seen !== messages && turn < MOST_MESSAGE_TURNS);) {
         [seen, turn] = [messages, turn + 1];
         await Promise.all(pending);
         await nextTask();

@@ -1,6 +1,7 @@
 // WebGL: pictures that can be read at any moment, and failures that would only leave a blank.
 
-const DRAWING_CALL = /^(draw(Range)?(Arrays|Elements)|multiDraw|clear$|clearBuffer|blitFramebuffer)/;
+const DRAWING_CALL =
+  /^(draw(Range)?(Arrays|Elements)|multiDraw|clear$|clearBuffer|blitFramebuffer)/;
 
 function watchCanvases() {
   const contexts = new WeakMap();
@@ -50,7 +51,10 @@ function watchCanvases() {
   for (const { prototype } of [HTMLCanvasElement, OffscreenCanvas]) {
     hookMethod(prototype, "getContext", function (getContext, kind, options) {
       const webgl = /webgl/.test(kind);
-      const context = getContext(kind, webgl ? { ...options, preserveDrawingBuffer: true } : options);
+      const context = getContext(
+        kind,
+        webgl ? { ...options, preserveDrawingBuffer: true } : options,
+      );
       if (context && !contexts.has(this)) {
         contexts.set(this, context);
         if (webgl) watch(context, !options?.preserveDrawingBuffer);
