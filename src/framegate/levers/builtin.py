@@ -104,7 +104,7 @@ _LEVERS = (
         "render",
         "Hold every second frame",
         frame_filter=filters.hold_every_second_frame,
-        expect={"golden_identity": "decrease"}
+        expect=_all("decrease", "golden_identity")
         | _all("increase", "repeated_frame_fraction", "motion_judder"),
         witnesses=_B_AND_H,
         criterion=_families(2),

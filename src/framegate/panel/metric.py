@@ -80,7 +80,7 @@ class Metrics(dict[str, Metric]):
     def measured(self, tally: object) -> dict[str, Cell]:
         return {name: metric.measured(tally) for name, metric in self.items()}
 
-    def withheld(self, state: State, **why: str | None) -> dict[str, Cell]:
+    def withheld(self, state: State, **why: Any) -> dict[str, Cell]:
         return {name: metric.cell(state, **why) for name, metric in self.items()}
 
 

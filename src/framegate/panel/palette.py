@@ -33,7 +33,7 @@ class PaletteCounter:
             return steps.size, steps.size - (self._counts.of(self._packed) - before)
 
     def commonest_strays(self) -> list[OffPaletteColour]:
-        strays = []
+        strays: list[OffPaletteColour] = []
         for packed, count in (
             self._counts.commonest(_LISTED + len(self.palette)) if self._counts else ()
         ):

@@ -11,7 +11,7 @@ from framegate.pixels.jit import kernel
 
 def canonical(pixels: Pixels) -> Pixels:
     """Return RGB if the picture is opaque, else RGBA with no colour under alpha 0."""
-    pixels = np.require(pixels, requirements="CW")
+    pixels = np.require(pixels, requirements=("C", "W"))
     if pixels.shape[2] == 3:
         return pixels
     colour = np.empty((*pixels.shape[:2], 3), pixels.dtype)
@@ -24,7 +24,7 @@ def canonical(pixels: Pixels) -> Pixels:
 
 def flatten(pixels: Pixels, matte: Colour) -> Bytes:
     """Return 8-bit RGB, with any alpha composited on `matte`."""
-    pixels = np.require(pixels, requirements="CW")
+    pixels = np.require(pixels, requirements=("C", "W"))
     if pixels.dtype == np.uint16:
         deep, pixels = pixels, np.empty(pixels.shape, np.uint8)
         _round_to_bytes(deep.reshape(-1), pixels.reshape(-1))

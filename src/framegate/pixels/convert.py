@@ -38,7 +38,9 @@ def _matrix(format: PlaneFormat) -> tuple[NDArray[np.float64], NDArray[np.float6
 def forward_weights(format: PlaneFormat) -> Weights:
     """Rows Y, Cb, Cr: the weights of R, G and B and an offset, in 2**-15 of an 8-bit code."""
     matrix, offsets = _matrix(format)
-    weights = np.rint(np.column_stack([matrix, offsets]) * 2 ** (23 - format.depth))
+    weights: NDArray[np.float64] = np.rint(
+        np.column_stack([matrix, offsets]) * 2 ** (23 - format.depth)
+    )
     weights[:, 3] += 256  # swscale rounds to 14 bits on its way
     return weights.astype(np.int32)
 
@@ -59,7 +61,7 @@ def to_planes(rgb: Bytes, format: PlaneFormat) -> Planes:
     y = np.empty((height, width), dtype)
     cb, cr = np.empty((2, -(-height >> format.shift_y), -(-width >> format.shift_x)), dtype)
     recent = np.empty((2, len(_HALVING_TAPS), cb.shape[1]), np.int16)
-    lines = np.require(rgb, requirements="CW").reshape(height, -1)
+    lines = np.require(rgb, requirements=("C", "W")).reshape(height, -1)
     _to_planes(lines, forward_weights(format), format.depth, recent, y, cb, cr)
     return Planes(y, cb, cr, format)
 

@@ -44,9 +44,9 @@ def cluster_executor(address: str, root: Path) -> Iterator[Executor]:
             raise FramegateError(
                 f"no worker joined {address}. Start one with `dask worker`."
             ) from error
-        for worker, error in client.run(_verify, *copy, on_error="return").items():
-            if error:
-                raise FramegateError(f"the worker {worker} is refused: {error}")
+        for worker, refusal in client.run(_verify, *copy, on_error="return").items():
+            if refusal:
+                raise FramegateError(f"the worker {worker} is refused: {refusal}")
         yield _Workers(client.get_executor(pure=False), copy)
 
 

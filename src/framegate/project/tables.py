@@ -74,7 +74,7 @@ def _table(value: object, where: str) -> dict[str, Any]:
 
 def _inherited(defaults: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
     """Tables merge key by key. A scene that names its own source takes none from the defaults."""
-    replaced = SOURCE_KEYS if own.keys() & SOURCE_KEYS else ()
+    replaced: tuple[str, ...] = SOURCE_KEYS if own.keys() & SOURCE_KEYS else ()
     if own.keys() & {"python", "shots"}:
         replaced = (*replaced, "command")
     merged = {key: value for key, value in defaults.items() if key not in replaced}

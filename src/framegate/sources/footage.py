@@ -92,7 +92,7 @@ def checked(rendering: Rendering, take: Take) -> Footage:
 
     first_name = first.name
     size = (width // factor, height // factor)
-    return Footage(**vars(rendering) | {"frames": checked_frames}, size=size)
+    return replace(Footage(**vars(rendering), size=size), frames=checked_frames)
 
 
 def _check_declared_size(drawn: Size, name: str, take: Take, rendering: Rendering) -> None:

@@ -75,6 +75,7 @@ class _Host:
         with suppress(OSError):  # a dead host is reported below
             pickle.dump(request, self._process.stdin)
             self._process.stdin.flush()
+        done = False
         while True:
             started = time.monotonic()
             try:
@@ -85,6 +86,9 @@ class _Host:
             if isinstance(answer, Exception):
                 self._processes.end(self._process)
                 raise died(request.target, self._process.wait(), self._log)
+            if answer is None and not done:  # the fork is gone, and said nothing
+                raise died(request.target, 0, self._log)
+            done = isinstance(answer, Done)
             yield answer
 
     def close(self) -> None:

@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, Self, TypeVar, cast
 
 from framegate.model.row import Facts
 from framegate.model.take import Take
@@ -40,11 +40,11 @@ class Rendering:
     rereads: bool = False  # `frames` reads files again, rather than rendering again
 
 
-class Studio(ExitStack):
+class Studio:
     """What the scenes of one run share, such as the browser. Any thread may use it."""
 
     def __init__(self) -> None:
-        super().__init__()
+        self._stack = ExitStack()
         self.closed = False
         self._lock = threading.RLock()
         self._open: dict[object, object] = {}
@@ -57,13 +57,19 @@ class Studio(ExitStack):
             if self.closed:
                 raise CancelledError
             if (opener, key) not in self._open:
-                self._open[opener, key] = self.enter_context(opener(*key))
+                self._open[opener, key] = self._stack.enter_context(opener(*key))
             return cast(Resource, self._open[opener, key])
 
-    def __exit__(self, *exception: Any) -> bool:
+    def close(self) -> None:
         with self._lock:
             self.closed = True
-        return bool(super().__exit__(*exception))
+        self._stack.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
 
 Source = Callable[[Take, Studio], AbstractContextManager[Rendering]]

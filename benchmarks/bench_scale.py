@@ -1,0 +1,97 @@
+"""Many scenes, the exam, and what each interface adds."""
+
+import shutil
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from harness import FRAMEGATE, Figure, cost_of
+
+SCENES = 200
+SCENE = '''
+import numpy as np
+
+Y, X = np.ogrid[:180, :320]
+
+def draw(t, seed):
+    """Three discs with smooth edges, each on its own path."""
+    random = np.random.default_rng(seed)
+    frame = np.empty((180, 320, 3), np.uint8)
+    frame[:] = np.tile(random.integers(0, 256, 3, np.uint8), (320, 1))
+    for _ in range(3):
+        x, y = random.uniform(40, 200) + t * random.uniform(20, 80), random.uniform(40, 140)
+        rows, columns = slice(int(y) - 32, int(y) + 32), slice(int(x) - 32, int(x) + 32)
+        cover = (28 - np.hypot(X[:, columns] - x, Y[rows] - y)).clip(0, 1)[..., None]
+        frame[rows, columns] = frame[rows, columns] * (1 - cover) + random.integers(0, 256, 3) * cover
+    return frame
+'''
+ONE_CORE = "import os, runpy; os.sched_setaffinity(0, [min(os.sched_getaffinity(0))]); runpy.run_module('framegate', run_name='__main__')"
+
+
+def measure(work: Path) -> Iterator[Figure]:
+    yield from _corpus(work / "corpus")
+    yield from _demo(work / "demo")
+
+
+def _corpus(root: Path) -> Iterator[Figure]:
+    shutil.rmtree(root, ignore_errors=True)
+    root.mkdir()
+    (root / "scene.py").write_text(SCENE)
+    scenes = "".join(f"[scenes.s{n}]\nknobs = {{ seed = {n} }}\n" for n in range(SCENES))
+    (root / "framegate.toml").write_text(
+        f'[defaults]\npython = "scene.py:draw"\nduration = 2\n{scenes}'
+    )
+
+    def seconds(*command: object, **options) -> float:
+        return cost_of(command, cwd=root, repeat=1, **options).seconds
+
+    seconds(*FRAMEGATE, "bless", "--reason", "benchmark")
+    seconds(*FRAMEGATE, "run", "--no-cache")
+    alone = seconds(sys.executable, "-c", ONE_CORE, "check", "--jobs", 1, "--no-cache")
+    first = seconds(*FRAMEGATE, "check", "--jobs", 2)
+    second = seconds(*FRAMEGATE, "check", "--jobs", 2)
+    what = f"`check` of {SCENES} scenes (48 frames of 320×180)"
+    yield Figure(
+        f"{what}: two jobs beside one core",
+        alone / first,
+        "× as fast",
+        1.6,
+        detail=f"{first:.1f} s against {alone:.1f} s",
+    )
+    yield Figure(
+        "The same again, unchanged", first / second, "× as fast", 3, detail=f"{second:.1f} s"
+    )
+    interfaces = {
+        "Python": ["-c", "import framegate; assert framegate.check().outcome == 'pass'"],
+        "`pytest -n 2`": ["-m", "pytest", "-n", 2, "framegate.toml"],
+    }
+    for name, arguments in interfaces.items():
+        taken = seconds(sys.executable, *arguments)
+        yield Figure(
+            f"The same through {name}", taken / second, "× as long", detail=f"{taken:.1f} s"
+        )
+
+
+def _demo(root: Path) -> Iterator[Figure]:
+    cost_of([*FRAMEGATE, "demo", root], repeat=1)
+    plain, exam = (
+        cost_of([*FRAMEGATE, verb, "--no-cache"], cwd=root).seconds for verb in ("run", "exam")
+    )
+    detail = f"{exam:.1f} s against {plain:.1f} s"
+    yield Figure(
+        "The demo's exam, beside one `run`", exam / plain, "× as long", at_most=6, detail=detail
+    )
+    (root / "test_unrelated.py").write_text("def test_it(): pass")
+    pytest = [sys.executable, "-m", "pytest", "test_unrelated.py"]
+    with_it, without = (
+        cost_of([*pytest, *more], cwd=root, repeat=15).seconds
+        for more in ([], ["-p", "no:framegate"])
+    )
+    detail = f"{1000 * with_it:.0f} ms against {1000 * without:.0f} ms"
+    yield Figure(
+        "An unrelated pytest run, with the plugin",
+        with_it / without,
+        "× as long",
+        at_most=1.05,
+        detail=detail,
+    )

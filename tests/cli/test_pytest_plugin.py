@@ -1,0 +1,58 @@
+import os
+import subprocess
+import sys
+
+from support import SLIDE, write_project
+
+import framegate
+
+TESTS = """
+from scene import draw
+
+def test_slide(framegate_gate):
+    framegate_gate(draw(index / 24) for index in range(12))
+    framegate_gate([draw(0.0), draw(0.4)], "ends")
+"""
+
+
+def pytest_in(root, *arguments, **env):
+    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:hypothesispytest", *arguments]
+    done = subprocess.run(command, cwd=root, env=os.environ | env, capture_output=True, text=True)
+    return done.stdout.splitlines()[-1].split(" in ")[0], done.stdout + done.stderr
+
+
+def test_each_scene_is_a_test_also_under_xdist(tmp_path):
+    root = write_project(tmp_path, SLIDE + SLIDE.replace("slide", "second"))
+    assert pytest_in(root, "framegate.toml")[0] == "2 failed"
+    assert (
+        pytest_in(root, "framegate.toml", "-n2", "--framegate-bless", "first look")[0]
+        == "2 skipped"
+    )
+    assert pytest_in(root, "framegate.toml", "-n2")[0] == "2 passed"
+    tally, said = pytest_in(root, "framegate.toml::second", FAULT="pixel3")
+    assert (tally, "frame 3" in said or "frames 3" in said) == ("1 failed", True)
+
+
+def test_a_regression_against_the_ledger_fails_the_scenes_test(tmp_path):
+    from support import COMMAND, edit
+
+    root = write_project(tmp_path, COMMAND)
+    framegate.bless(root=root, reason="first look")
+    framegate.run(root=root)
+    edit(root / "render.py", '"23"', '"40"')
+    tally, said = pytest_in(root, "framegate.toml")
+    assert (tally, "coded_luma_edge_error" in said) == ("1 failed", True)
+
+
+def test_the_fixture_gates_frames_that_a_test_makes(tmp_path):
+    root = write_project(tmp_path, test_clip=TESTS)
+    assert pytest_in(root)[0] == "1 failed"
+    assert pytest_in(root, "--framegate-bless", "first look")[0] == "1 skipped"
+    assert pytest_in(root)[0] == "1 passed"
+    tally, said = pytest_in(root, FAULT="pixel3")
+    assert (tally, "frames 3 differ" in said) == ("1 failed", True)
+
+
+def test_an_unrelated_run_loads_next_to_nothing(tmp_path):
+    loaded = "import sys\ndef test_it():\n    assert len([m for m in sys.modules if m.startswith(('framegate', 'numpy'))]) == 3"
+    assert pytest_in(write_project(tmp_path, test_plain=loaded))[0] == "1 passed"

@@ -1,0 +1,190 @@
+from dataclasses import replace
+
+import pytest
+from support import COMMAND, SCENE, SLIDE, cli, edit, files_under, write_project
+
+import framegate
+from framegate.compare import compare
+from framegate.golden import gate
+from framegate.instrument import survey
+from framegate.mutations import LEVERS, Lever, MutationError, Patch, mutated_row
+from framegate.panel.render_side import RENDER_METRICS
+
+
+def outcomes(root, *levers):
+    result = framegate.exam(levers, root=root)
+    return result.outcome, [lever.outcome for lever in result.levers.values()]
+
+
+def blessed_project(root, toml, **files):
+    framegate.bless(root=write_project(root, toml, **files), reason="first look")
+    return root
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("demo")
+    return folder / "framegate-demo", cli("demo", "--json", cwd=folder, PATH="")
+
+
+def test_the_demo_catches_all_ten_levers_and_every_metric_moves(demo):
+    root, ended = demo
+    exam = ended.json["exam"]
+    assert (ended.status, len(ended.json["row"]["scenes"])) == (0, 6)
+    assert {name: lever["outcome"] for name, lever in exam["levers"].items()} == dict.fromkeys(
+        LEVERS, "caught"
+    )
+    assert (len(LEVERS), exam["unmoved_metrics"]) == (10, [])
+    assert "FAIL" in (root / ".framegate/report.html").read_text("utf-8").upper()[:200_000]
+    assert len(list((root / "ledger").iterdir())) == 1
+
+
+def test_the_demo_ends_with_a_real_failing_check(demo):
+    from framegate.project.demonstrating import _mishap
+
+    mishap = _mishap(framegate.run(root=demo[0]), lambda *_: None)
+    assert [name for name, scene in mishap.run.row.scenes.items() if scene.outcome == "fail"] == [
+        "single_character"
+    ]
+
+
+def test_the_supersampled_demo_is_neither_better_nor_worse(demo):
+    baseline, row = framegate.run(root=demo[0]).row, mutated_row("supersample", root=demo[0])
+    plainly = compare(baseline, row)
+    verdicts = {
+        cell.verdict for scene in plainly.scenes.values() for cell in scene.metrics.values()
+    }
+    assert verdicts == {"changed", "gated", "unchanged"}
+    assert {cause.kind for cause in plainly.causes if cause.outcome == "fail"} == {
+        "golden_mismatch"
+    }
+
+
+def test_a_mutations_row_is_marked_compared_and_never_filed(blessed):
+    framegate.run(root=blessed)
+    ledger = files_under(blessed / "ledger")
+    row = cli("run", "--mutation", "high_crf", "--json", cwd=blessed).json
+    assert (row["mutation"], files_under(blessed / "ledger")) == ("high_crf", ledger)
+    assert (
+        row["scenes"]["slide"]["provenance"]["environment"]["encode_side"]["settings"]["crf"] == 40
+    )
+    assert cli("compare", "--mutation", "high_crf", cwd=blessed).status == 0
+    with pytest.raises(framegate.FramegateError, match="in the ledger"):
+        framegate.run(root=blessed, mutation="blur", out=blessed / "ledger/new.json")
+
+
+def test_a_blinded_gate_misses_one_pixel(blessed, monkeypatch):
+    assert outcomes(blessed, "one_pixel") == ("pass", ["caught"])
+    monkeypatch.setattr(gate, "changed_frames", lambda *_: [])
+    assert outcomes(blessed, "one_pixel") == ("fail", ["missed"])
+
+
+def test_a_blinded_metric_misses_its_lever(blessed, monkeypatch):
+    assert outcomes(blessed, "blur") == ("pass", ["caught"])
+    blind = replace(RENDER_METRICS["edge_transition_width"], read=lambda _tally: 3.0)
+    monkeypatch.setitem(RENDER_METRICS, "edge_transition_width", blind)
+    lever = framegate.exam("blur", root=blessed, cache=False).levers["blur"]
+    assert (lever.outcome, lever.scenes["slide"].detail) == (
+        "missed",
+        "edge_transition_width: did_not_move",
+    )
+    assert "Add a scene" in lever.advice
+
+
+def test_a_crf_that_never_reaches_the_encoder_is_not_applied(blessed, monkeypatch):
+    real = survey.OwnEncode
+    monkeypatch.setattr(survey, "OwnEncode", lambda size, rate, crf: real(size, rate, min(crf, 30)))
+    assert outcomes(blessed, "high_crf") == ("fail", ["not_applied"])
+
+
+@pytest.mark.parametrize(
+    ("signature", "expected"),
+    [
+        ("t", ("inconclusive", ["unsupported", "unsupported"])),
+        ("t, **knobs", ("inconclusive", ["unsupported", "unsupported"])),
+        ("t, antialias=True, scale=1", ("fail", ["not_applied", "not_applied"])),
+    ],
+)
+def test_a_knob_that_is_absent_is_told_from_one_that_does_nothing(tmp_path, signature, expected):
+    deaf = SCENE.replace("def draw", "def paint") + f"\ndef draw({signature}):\n    return paint(t)"
+    assert (
+        outcomes(blessed_project(tmp_path, SLIDE, scene=deaf), "disabled_aa", "supersample")
+        == expected
+    )
+
+
+@pytest.mark.parametrize("fault", ["unblessed", "pixel3", "random"])
+def test_an_unfit_baseline_stops_the_exam(tmp_path, monkeypatch, fault):
+    root = write_project(tmp_path, SLIDE + "ignore = [[0, 0, 64, 2]]")
+    if fault != "unblessed":
+        framegate.bless(root=root, reason="first look")
+    monkeypatch.setenv("FAULT", fault)
+    result = framegate.exam(root=root)
+    assert (result.outcome, result.levers) == ("inconclusive", {})
+    assert {"unblessed": "no usable golden", "pixel3": "fails its", "random": "different pixels"}[
+        fault
+    ] in result.stopped
+
+
+def test_users_levers_of_each_kind_leave_their_files_alone(tmp_path):
+    levers = """
+[levers.knob]
+knobs = { antialias = false }
+expect = { edge_transition_width = "decrease" }
+[levers.env]
+env = { FAULT = "pixel3" }
+[levers.patch]
+patch = { file = "scene.py", old = "(20, 160, 70)", new = "(20, 160, 90)" }
+scenes = ["slide"]
+[levers.wrong]
+knobs = { antialias = false }
+expect = { edge_transition_width = "increase" }
+[levers.idle]
+env = { UNREAD = "1" }
+"""
+    root = blessed_project(tmp_path, SLIDE + levers)
+    before = files_under(root)
+    expected = ["caught", "caught", "caught", "missed", "not_applied"]
+    assert outcomes(root, "knob", "env", "patch", "wrong", "idle") == ("fail", expected)
+    assert files_under(root) == before
+
+
+def test_a_pipelines_own_video_is_examined_through_its_arguments_and_framegates_encode(tmp_path):
+    root = blessed_project(tmp_path, COMMAND)
+    crf = Lever("crf", "encode", args=["40"], expect={"coded_luma_edge_error": "increase"})
+    mislabelled = Lever("mislabelled", "render", args=["40"])
+    result = framegate.exam([crf, "high_crf", "frozen", mislabelled], root=root)
+    assert [lever.outcome for lever in result.levers.values()] == ["caught"] * 3 + ["not_applied"]
+    assert 'side = "encode"' in result.levers["mislabelled"].advice
+
+
+def test_a_lever_does_not_overwrite_frames_in_the_project(tmp_path):
+    root = blessed_project(tmp_path, COMMAND.replace("{out}", "out"))
+    before = files_under(root / "out")
+    assert outcomes(root, Lever("swap", env={"FAULT": "swap"})) == ("pass", ["caught"])
+    assert files_under(root / "out") == before
+
+
+@pytest.mark.parametrize(
+    ("lever", "words"),
+    [
+        ("blurr", 'Did you mean "blur"'),
+        (Lever("p", patch=Patch("scene.py", "nowhere", "")), "occurs 0 times"),
+        (Lever("p", patch=Patch("scene.py", "import ", "")), "occurs 2 times"),
+        (Lever("p", patch=Patch("gone.py", "x", "")), "cannot read"),
+        (Lever("p", patch=Patch("../outside.txt", "x", "y")), "inside the project"),
+        (Lever("p", env={"UNREAD": "1"}), "applied to no scene"),
+        (Lever("p", env={"A": "1"}, scenes=["slid"]), 'Did you mean "slide"'),
+    ],
+)
+def test_a_lever_that_cannot_be_pulled_is_an_error(project, lever, words):
+    (project.parent / "outside.txt").write_text("x")
+    with pytest.raises(MutationError, match=words):
+        mutated_row(lever, root=project)
+    assert (project.parent / "outside.txt").read_text() == "x"
+
+
+def test_a_patch_matches_a_file_with_windows_line_ends(blessed):
+    edit(blessed / "scene.py", "\n", "\r\n")
+    patch = Patch("scene.py", "else 1\n", "else 1\n    index += 1\n")
+    assert outcomes(blessed, Lever("early", patch=patch)) == ("pass", ["caught"])

@@ -1,0 +1,181 @@
+import os
+import threading
+
+import msgspec
+import pytest
+from support import COMMAND, SLIDE, cli, edit, numbers, write_project
+
+import framegate
+from framegate.instrument import cache, survey
+from framegate.instrument.workbench import MemoryBudget
+
+FOUR = "".join(SLIDE.replace("slide", f"s{n}").replace("0.5", f"0.{5 + n}") for n in range(4))
+
+
+def numbers_of(result):
+    return numbers(msgspec.to_builtins(result.row))
+
+
+def kill_once(root, target):
+    """Make the first render of frame 5 kill `target`, an expression for a process id."""
+    killing = (
+        "    if round(t * 24) == 5:\n"
+        "        try:\n"
+        f"            os.close(os.open({str(root.parent / 'killed')!r}, os.O_CREAT | os.O_EXCL))\n"
+        f"            os.kill({target}, 9)\n"
+        "        except FileExistsError:\n"
+        "            pass\n"
+    )
+    edit(root / "scene.py", "    fine =", killing + "    fine =")
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    root = write_project(tmp_path / "corpus", FOUR)
+    framegate.bless(root=root, reason="first look")
+    return root, numbers_of(framegate.run(root=root, jobs=1, cache=False))
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    distributed = pytest.importorskip("distributed")
+    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
+    with distributed.LocalCluster(
+        n_workers=2,
+        threads_per_worker=1,
+        local_directory=tmp_path_factory.mktemp("dask"),
+        **options,
+    ) as local:
+        yield local
+
+
+def test_jobs_give_the_plain_numbers_also_when_a_renderer_is_killed(corpus):
+    root, plain = corpus
+    kill_once(root, "os.getpid()")
+    assert numbers_of(framegate.run(root=root, jobs=3, cache=False)) == plain
+    assert (root.parent / "killed").exists()
+
+
+def test_a_crash_and_a_hang_are_reported_and_the_other_scenes_finish(corpus):
+    root, plain = corpus
+    (root / "bad.py").write_text(
+        "import os, time\ndef crash(t): os.abort()\ndef hang(t): time.sleep(99)"
+    )
+    bad = "".join(
+        f'[scenes.{n}]\npython = "bad.py:{n}"\nduration = 1\ntimeout = 2\n'
+        for n in ("crash", "hang")
+    )
+    (root / "framegate.toml").write_text(bad + FOUR)
+    ended = cli("run", "--json", cwd=root)
+    assert (ended.status, numbers(ended.json), list(ended.json["errors"])) == (
+        2,
+        plain,
+        ["crash", "hang"],
+    )
+    assert 'scene "hang"' in ended.err
+
+
+def test_merged_shards_give_the_plain_numbers_and_can_be_judged(corpus, tmp_path):
+    root, plain = corpus
+    parts = [tmp_path / f"{index}.json" for index in (1, 2, 3)]
+    for index, part in enumerate(parts, 1):
+        assert 0 < len(framegate.run(root=root, shard=f"{index}/3", out=part).row.scenes) < 4
+    assert cli("merge", *parts[:2], cwd=root).status == 2
+    merged = cli("merge", *parts, "--out", tmp_path / "whole.json", "--json", cwd=root)
+    assert (merged.status, numbers(merged.json)) == (0, plain)
+    assert framegate.check(root=root, against=tmp_path / "whole.json").outcome == "pass"
+    assert framegate.check(root=root, shard="2/3").outcome == "pass"
+
+
+def test_the_cache_gives_the_plain_numbers_without_measuring(corpus, monkeypatch):
+    root, plain = corpus
+    first = framegate.run(root=root)
+    monkeypatch.setattr(survey, "SourcePass", None)
+    second = framegate.run(root=root)
+    assert (numbers_of(second), second.exhibits) == (plain, first.exhibits)
+    for uncached in (
+        lambda: framegate.run(root=root, cache=False),
+        lambda: framegate.exam("blur", root=root),
+    ):
+        with pytest.raises(TypeError):
+            uncached()
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new"),
+    [
+        ("scene.py", "(20, 160, 70)", "(20, 100, 70)"),
+        ("render.py", '"23"', '"35"'),
+        ("framegate.toml", "fps = 24", "fps = 25"),
+        ("framegate.toml", "fps = 24", 'fps = 24\npalette = ["#c81e3c"]'),
+        ("framegate.toml", "fps = 24", 'fps = 24\nmetrics = ["vmaf"]'),
+    ],
+)
+def test_whatever_changes_a_number_misses_the_cache(tmp_path, file, old, new):
+    root = write_project(tmp_path, COMMAND)
+    framegate.run(root=root)
+    edit(root / file, old, new)
+    assert numbers_of(framegate.run(root=root)) == numbers_of(framegate.run(root=root, cache=False))
+
+
+def test_a_damaged_cache_is_measured_again(corpus):
+    root, plain = corpus
+    framegate.run(root=root)
+    for entry in (root / ".framegate/cache/measurements").iterdir():
+        entry.write_bytes(entry.read_bytes().replace(b"measured", b"unavaila"))
+    assert numbers_of(framegate.run(root=root)) == plain
+
+
+def test_the_cache_drops_what_went_unused_the_longest(tmp_path):
+    shelf = cache.Shelf(tmp_path, "test", 25_000)
+    for key in "abc":
+        shelf.write(key, bytes(10_000))
+    for entry in tmp_path.glob(".framegate/cache/test/*"):
+        os.utime(entry, (0, 0))
+    assert shelf.read("a") and shelf.read("c")
+    shelf.trim()
+    assert [shelf.read(key) is not None for key in "abc"] == [True, False, True]
+
+
+def test_a_scene_waits_until_there_is_memory_for_it():
+    budget, started = MemoryBudget(10), threading.Event()
+
+    def second():
+        with budget.reserved(20):
+            started.set()
+
+    with budget.reserved(6):
+        threading.Thread(target=second).start()
+        assert not started.wait(0.2)
+    assert started.wait(10)
+
+
+def test_a_cluster_gives_the_plain_numbers_also_when_a_worker_is_killed(corpus, cluster):
+    root, plain = corpus
+    kill_once(
+        root, "__import__('psutil').Process().parent().ppid()"
+    )  # the renderer's host's parent
+    workers = {worker.pid for worker in cluster.workers.values()}
+    result = framegate.run(root=root, cluster=cluster.scheduler_address, cache=False)
+    assert (numbers_of(result), result.row_path.parent.name) == (plain, "ledger")
+    assert result.exhibits["s0"].worst
+    assert {worker.pid for worker in cluster.workers.values()} != workers
+
+
+def test_bless_and_exam_work_on_a_cluster(project, cluster):
+    framegate.bless(root=project, reason="first look", cluster=cluster.scheduler_address)
+    assert (
+        framegate.exam("frozen", root=project, cluster=cluster.scheduler_address).outcome == "pass"
+    )
+
+
+def test_a_worker_whose_copy_differs_is_refused(blessed, cluster, monkeypatch):
+    from framegate.project import cluster as executor
+
+    callers = executor.manifest_of(blessed)
+    edit(blessed / "scene.py", "import os", "import os  # stale")
+    monkeypatch.setattr(executor, "manifest_of", lambda _root: callers)
+    with pytest.raises(
+        framegate.FramegateError, match=r"is refused: its copy of the project differs in scene\.py"
+    ):
+        framegate.run(root=blessed, cluster=cluster.scheduler_address)
