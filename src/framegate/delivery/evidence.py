@@ -55,7 +55,7 @@ def weigh(clips: Clips, pictures: Indices, candidates: Indices) -> Evidence:
     if pictures.size >= _ENOUGH_FOR_STATIC_ERROR:
         # The error of a still background would drown a small moving object.
         static_error = _lower_median(delivered - source[between.argmin(axis=1)])
-        between = distances(delivered - static_error, source)
+        between = _without(static_error, between, delivered, source)
     nearest, least = candidates[between.argmin(axis=1)], between.min(axis=1)
     activity = Activity(*(values[nearest] for values in clips.activity))
     noise = np.maximum(least, residual * _moving_share(clips.activity, candidates))
@@ -69,6 +69,13 @@ def weigh(clips: Clips, pictures: Indices, candidates: Indices) -> Evidence:
     doubt = margins / tolerance[:, None]
     doubt[foreign] = np.inf
     return Evidence(doubt, nearest, residual, tolerance, foreign)
+
+
+def _without(error: Floats, between: Floats, delivered: Floats, source: Floats) -> Floats:
+    """Return the distances from `delivered - error`, without another matrix product."""
+    rows = np.einsum("ik,k->i", error - 2 * delivered, error)
+    corrected: Floats = between + rows[:, None] + 2 * np.einsum("jk,k->j", source, error)
+    return corrected
 
 
 def _followed_closely(pictures: Indices, nearest: Indices) -> bool:

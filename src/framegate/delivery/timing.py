@@ -14,7 +14,7 @@ Seconds = NDArray[np.float64]
 
 _MILLISECOND = 1e-3
 _FLOAT_ERROR = 1e-7
-_SAME_RATE = 3e-4  # takes 23.98 for 23.976, but not 24
+_SAME_RATE = 5e-4  # takes 23.98 for 23.976, but not 24
 _NTSC = Fraction(1001, 1000)
 
 
@@ -79,7 +79,8 @@ def _rate_findings(period: float, doubt: float, info: VideoInfo, rate: Fraction)
 
     if info.rate and fits(info.rate):
         # In a short clip, milliseconds cannot tell 24 from 23.976, but the header can.
-        wrong = not fits(rate) or _NTSC in (info.rate / rate, rate / info.rate)
+        other_by_header = info.rate_is_stated and _NTSC in (info.rate / rate, rate / info.rate)
+        wrong = other_by_header or not fits(rate)
         return [_wrong_rate(float(info.rate), rate)] if wrong else []
     return [] if fits(rate) else [_wrong_rate(1 / period, rate)]
 
@@ -114,6 +115,6 @@ def _late_start(first: float, info: VideoInfo) -> list[Finding]:
     detail = (
         f"The first picture comes at {first:.3f} s, so some players open on black and sound runs "
         "early. Start at zero with -vf setpts=PTS-STARTPTS, without -itsoffset or "
-        "-output_ts_offset; a fragmented MP4 needs -movflags +negative_cts_offsets."
+        "-output_ts_offset; a fragmented MP4 needs -movflags +delay_moov."
     )
     return [fault("late_start", detail, [0])]

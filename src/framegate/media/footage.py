@@ -24,7 +24,9 @@ def footage_of(path: Path) -> tuple[Fraction | None, str | None, Callable[[], It
             f"{path} is displayed turned by {info.rotation}°, which has no exact pixels. "
             "Remove the rotation."
         )
-    return info.rate, _lossy_encoder(info), partial(_frames, path)
+    # A GIF counts in hundredths of a second, too coarse to tell the rate that was meant.
+    rate = None if info.settings["codec"] == "gif" else info.rate
+    return rate, _lossy_encoder(info), partial(_frames, path)
 
 
 def _frames(path: Path) -> Iterator[Frame]:

@@ -23,6 +23,7 @@ class VideoInfo:
     mirrored: bool = False  # left to right, after the rotation
     pixel_aspect: Fraction = Fraction(1)
     rate: Fraction | None = None
+    rate_is_stated: bool = False  # by the header, not guessed from rounded timestamps
     tick: Fraction = Fraction(0)  # seconds; the container rounds timestamps to this
     audio_lead: Fraction = Fraction(0)  # seconds by which sound's warm-up may delay the picture
     encoder_build: str | None = None

@@ -2,6 +2,7 @@
 
 import io
 import os
+import struct
 from pathlib import Path
 from typing import Any
 
@@ -50,7 +51,20 @@ def _decode(found: str, data: bytes, name: str) -> NDArray[Any]:
         from framegate.media.tiff import decode_tiff
 
         return decode_tiff(data, name)
-    return _decode_with_pillow(found, data, name)
+    samples = _decode_with_pillow(found, data, name)
+    return _with_bmp_alpha(samples, data) if found == "BMP" else samples
+
+
+def _with_bmp_alpha(rgb: NDArray[Any], data: bytes) -> NDArray[Any]:
+    """Pillow skips the fourth byte of a plain 32-bit BMP, where it and FFmpeg write alpha."""
+    start, header_bytes, _, height, _, bits, compression = struct.unpack_from(
+        "<IIiiHHI", data.ljust(34), 10
+    )
+    if header_bytes < 40 or (bits, compression) != (32, 0):
+        return rgb
+    stored = np.ndarray((*rgb.shape[:2], 4), np.uint8, data, start)
+    alpha = stored[:: -1 if height > 0 else 1, :, 3]
+    return np.dstack([rgb, alpha]) if alpha.any() else rgb
 
 
 def _decode_with_pillow(found: str, data: bytes, name: str) -> NDArray[Any]:

@@ -38,7 +38,8 @@ def open_video(path: Path, matte: Colour = (0, 0, 0)) -> Iterator["Video"]:
         container = av.open(
             f"file:{path.absolute()}",
             format=demuxer,
-            container_options={"protocol_whitelist": "file"},
+            # With no codec allowed, probing decodes nothing before the size has been checked.
+            container_options={"protocol_whitelist": "file", "codec_whitelist": "none"},
             metadata_errors="replace",
         )
     with closing(container):
@@ -117,6 +118,7 @@ class Video:
         stream, stored = self._stream, self.stored_format
         rotation, mirrored = _orientation(first)
         codec = stream.codec_context.codec.canonical_name
+        matroska = "matroska" in self._container.format.name
         return VideoInfo(
             size=(first.width, first.height),
             format=stored
@@ -129,8 +131,9 @@ class Video:
             mirrored=mirrored,
             pixel_aspect=stream.sample_aspect_ratio or Fraction(1),
             rate=stream.guessed_rate or stream.average_rate,
+            rate_is_stated=matroska,
             tick=stream.time_base or Fraction(0),
-            audio_lead=_audio_lead(self._container),
+            audio_lead=_audio_lead(self._container) if matroska else Fraction(0),
             encoder_build=self._signature.build or _tag(stream, "encoder"),
             encoder_threads=self._signature.threads,
             settings=self._signature.options | {"codec": codec, "pix_fmt": first.format.name},
@@ -192,6 +195,6 @@ def _audio_lead(container: InputContainer) -> Fraction:
         for stream in container.streams.audio
         if stream.codec_context
     ]
-    if "matroska" not in container.format.name or not any(rates):
+    if not any(rates):
         return Fraction(0)
     return Fraction(_LONGEST_AUDIO_WARM_UP, min(filter(None, rates)))
