@@ -1,5 +1,6 @@
 """Reading an alignment: which edits are causes, and which only their effects."""
 
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -32,14 +33,13 @@ class Edits:
 def edits_of(clips: Clips, alignment: Alignment) -> Edits:
     frames = np.arange(len(clips.source))
     skipped = np.setdiff1d(frames, alignment.slot[~alignment.inserted])
-    strays = np.flatnonzero(alignment.wrong | alignment.inserted)
-    if not strays.size:
+    if not (alignment.wrong | alignment.inserted).any():
         return Edits(missing=skipped)
     equal_counts = len(clips.source) == len(clips.delivered)
     if equal_counts and (edits := _whole_clip_reordered(clips, alignment)):
         return edits
-    alignment = _searched_everywhere(clips, alignment, strays)
-    edits = _single_edits(clips, alignment, strays, skipped)
+    alignment = _searched_everywhere(clips, alignment)
+    edits = _single_edits(clips, alignment, skipped)
     return _without_effects(edits, alignment) if equal_counts else edits
 
 
@@ -59,20 +59,20 @@ def _whole_clip_reordered(clips: Clips, alignment: Alignment) -> Edits | None:
     return Edits(reordered=frames[orders[best] != frames], order="text" if best < 2 else "reverse")
 
 
-def _searched_everywhere(clips: Clips, alignment: Alignment, strays: Indices) -> Alignment:
-    """Look for the stray pictures in the whole source, not only near their place."""
-    strays = strays[: _SEARCH_BUDGET // len(clips.source)]
-    found, residual = closest(clips.delivered, strays, clips.source, np.arange(len(clips.source)))
-    better = residual * _FAR_BETTER < alignment.residual[strays]
-    nearest, foreign = alignment.nearest.copy(), alignment.foreign.copy()
-    tolerance = alignment.tolerance.copy()
-    nearest[strays[better]], foreign[strays[better]] = found[better], False
-    tolerance[strays[better]] = residual[better] + 1
-    return replace(alignment, nearest=nearest, foreign=foreign, tolerance=tolerance)
+def _searched_everywhere(clips: Clips, alignment: Alignment) -> Alignment:
+    """Look for the worst-fitting pictures in the whole source, not only near their place."""
+    worst = np.sort(np.argsort(-alignment.residual)[: _SEARCH_BUDGET // len(clips.source)])
+    found, residual = closest(clips.delivered, worst, clips.source, np.arange(len(clips.source)))
+    better = (residual + clips.cells) * _FAR_BETTER < alignment.residual[worst]
+    far, revised = worst[better], deepcopy(alignment)
+    revised.nearest[far], revised.tolerance[far] = found[better], residual[better] + 1
+    revised.foreign[far], revised.wrong[far] = False, ~alignment.inserted[far]
+    return revised
 
 
-def _single_edits(clips: Clips, alignment: Alignment, strays: Indices, skipped: Indices) -> Edits:
+def _single_edits(clips: Clips, alignment: Alignment, skipped: Indices) -> Edits:
     slot, wrong = alignment.slot, alignment.wrong
+    strays = np.flatnonzero(wrong | alignment.inserted)
     absent = np.union1d(skipped, slot[wrong])
     moved, their_frames = _moved(clips, alignment, strays, absent)
     if moved.size == strays.size and np.array_equal(np.sort(their_frames), absent):

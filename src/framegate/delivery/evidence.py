@@ -55,7 +55,8 @@ def weigh(clips: Clips, pictures: Indices, candidates: Indices) -> Evidence:
     if pictures.size >= _ENOUGH_FOR_STATIC_ERROR:
         # The error of a still background would drown a small moving object.
         static_error = _lower_median(delivered - source[between.argmin(axis=1)])
-        between = _without(static_error, between, delivered, source)
+        corrected = _without(static_error, between, delivered, source)
+        between = np.where((corrected.min(axis=1) < residual)[:, None], corrected, between)
     nearest, least = candidates[between.argmin(axis=1)], between.min(axis=1)
     activity = Activity(*(values[nearest] for values in clips.activity))
     noise = np.maximum(least, residual * _moving_share(clips.activity, candidates))

@@ -15,6 +15,7 @@ Seconds = NDArray[np.float64]
 _MILLISECOND = 1e-3
 _FLOAT_ERROR = 1e-7
 _SAME_RATE = 5e-4  # takes 23.98 for 23.976, but not 24
+_COARSE = 0.75  # of a period; a clock with longer ticks was made for another rate, not to round
 _NTSC = Fraction(1001, 1000)
 
 
@@ -55,7 +56,7 @@ def _regular_steps(
         regular = abs(steps - period) <= rounding + period * _SAME_RATE
         if 2 * np.count_nonzero(regular) >= steps.size:
             return regular, rounding
-    rounding = _rounding(times, float(info.tick), None if info.tick < usual else usual)
+    rounding = _rounding(times, float(info.tick), None if info.tick < _COARSE * usual else usual)
     return abs(steps - usual) <= rounding + _FLOAT_ERROR, rounding
 
 
@@ -69,8 +70,7 @@ def _rounding(times: Seconds, tick: float, period: float | None) -> float:
         for unit in units
         if unit and (period is None or abs(period - unit * round(period / unit)) > _FLOAT_ERROR)
     )
-    # A clock too coarse to round this rate honestly was made for another.
-    return sum(unit for unit in inexact if period is None or unit < period * 0.75)
+    return sum(unit for unit in inexact if period is None or unit < _COARSE * period)
 
 
 def _rate_findings(period: float, doubt: float, info: VideoInfo, rate: Fraction) -> list[Finding]:

@@ -25,10 +25,10 @@ def checked_demuxer(path: Path) -> str:
     """Name FFmpeg's demuxer for a whole file. None of these opens further files or addresses."""
     head = read_bytes(path, _HEAD_BYTES)
     found = format_of(head)
-    if found not in _CONTAINERS or not is_video(path):
-        raise unreadable(path, head, "an MP4, MOV, MKV, WebM, AVI, GIF or animated PNG video")
     if found == "PNG":
         check_png_size(head, str(path))
+    if found not in _CONTAINERS or not is_video(path):
+        raise unreadable(path, head, "an MP4, MOV, MKV, WebM, AVI, GIF or animated PNG video")
     if found == "GIF":
         width, height = struct.unpack_from("<HH", head.ljust(10, b"\1"), 6)
         check_size(width, height, str(path))

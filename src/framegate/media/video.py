@@ -38,8 +38,9 @@ def open_video(path: Path, matte: Colour = (0, 0, 0)) -> Iterator["Video"]:
         container = av.open(
             f"file:{path.absolute()}",
             format=demuxer,
-            # With no codec allowed, probing decodes nothing before the size has been checked.
-            container_options={"protocol_whitelist": "file", "codec_whitelist": "none"},
+            # Probing must not decode before the size is checked. MPEG-4 part 2 alone needs it to
+            # state a size, and cannot pass the limit.
+            container_options={"protocol_whitelist": "file", "codec_whitelist": "mpeg4"},
             metadata_errors="replace",
         )
     with closing(container):
