@@ -52,7 +52,7 @@ def odiff(program: str, first: str, second: str) -> None:
 
     def compare(name: str) -> int:
         command = [program, Path(first, name), Path(second, name), "--threshold=0"]
-        return subprocess.run(command, stdout=subprocess.DEVNULL).returncode
+        return subprocess.run(command, capture_output=True).returncode
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         statuses = set(pool.map(compare, sorted(path.name for path in Path(first).iterdir())))

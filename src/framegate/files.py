@@ -15,7 +15,7 @@ STATE_FOLDER = ".framegate"
 def staged(path: Path, content: bytes, *, durable: bool = True) -> Iterator[Path]:
     """Yield a hidden, complete file beside `path`, for the caller to rename or link into place."""
     draft = path.with_name(f".{secrets.token_hex(8)}.tmp")
-    try:
+    with _writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with draft.open("xb") as file:
@@ -26,19 +26,31 @@ def staged(path: Path, content: bytes, *, durable: bool = True) -> Iterator[Path
             yield draft
         finally:
             draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise FramegateError(f"cannot write {path}: {error.strerror}.") from error
 
 
 def write_atomically(path: Path, content: bytes, *, durable: bool = True) -> None:
     """Replace `path`. What can be made again need not be `durable` against a power cut."""
-    with staged(path, content, durable=durable) as draft:
-        draft.replace(path)
+    with _writing(path):
+        if path.exists() and not path.is_file():
+            path.write_bytes(content)  # a rename would replace a pipe, or a device like /dev/null
+            return
+        target = path.resolve()
+        with staged(target, content, durable=durable) as draft:
+            draft.replace(target)
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise FramegateError(f"cannot write {path}: {error.strerror}.") from error
 
 
 def state_folder(root: Path) -> Path:
     """Return the project's `.framegate` folder, which exists and ignores itself in git."""
     ignore = root / STATE_FOLDER / ".gitignore"
-    if not ignore.exists():
-        write_atomically(ignore, b"*\n", durable=False)
+    with _writing(ignore):
+        if not ignore.exists():
+            write_atomically(ignore, b"*\n", durable=False)
     return ignore.parent

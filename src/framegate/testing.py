@@ -1,7 +1,7 @@
 """What the pytest plugin does once it is used."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from fractions import Fraction
 from functools import cached_property
 from pathlib import Path
@@ -12,24 +12,28 @@ import pytest
 from framegate.compare import format_comparison
 from framegate.compare.check import explained
 from framegate.errors import FramegateError
+from framegate.files import state_folder
 from framegate.golden.bless import bless_scene, commit, require_reason
 from framegate.golden.capture import Capture
-from framegate.golden.gate import compare_scene
+from framegate.golden.gate import compare_scene, goldens_of
+from framegate.golden.store import folder_name
 from framegate.instrument.blessing import blessing_for
-from framegate.instrument.cache import BlessedPixels, measurements
+from framegate.instrument.cache import trim_caches
+from framegate.instrument.pictures import changed_pictures
 from framegate.instrument.scene import run_scene
 from framegate.instrument.workbench import Workbench
 from framegate.ledger.baseline import Baseline, baseline_for
 from framegate.ledger.git import git_state
 from framegate.model.notation import Box
 from framegate.model.outcome import Outcome
-from framegate.model.results import RunResult
-from framegate.model.row import GitState
+from framegate.model.results import CheckResult, DiffResult, RunResult
+from framegate.model.row import GitState, GoldenReport
 from framegate.model.take import Take
 from framegate.project.blessing import means_to_pin_nothing
 from framegate.project.checking import judged
 from framegate.project.project import load_project
 from framegate.project.rows import row_of
+from framegate.report.page import write_page
 from framegate.report.terminal_panel import golden_remarks
 from framegate.sources.rendering import Studio
 
@@ -52,8 +56,7 @@ class ProjectTests(pytest.File):
 
     def teardown(self) -> None:
         self.bench.studio.close()
-        measurements(self.project.root).trim()
-        BlessedPixels(self.project.root).trim()
+        trim_caches(self.project.root)
 
     @cached_property
     def git(self) -> GitState:
@@ -82,13 +85,15 @@ class SceneTest(pytest.Item):
 
     def _check(self) -> None:
         tests, name = self._tests, self._take.name
-        block = run_scene(self._take, tests.bench).block
-        run = RunResult(row_of({name: block}, tests.project.levers, tests.git), {}, self._take.root)
+        scene = run_scene(self._take, tests.bench)
+        row = row_of({name: scene.block}, tests.project.levers, tests.git)
+        run = RunResult(row, {name: scene.exhibits}, self._take.root)
         result = judged(run, tests.baseline, partial=True)
         # A ledger is optional here: the gate by itself is evidence enough for a test.
         compared = tests.baseline.row is not None and name in tests.baseline.row.scenes
         if (result.outcome if compared else run.outcome) is not Outcome.PASS:
-            pytest.fail(format_comparison(explained(result)), pytrace=False)
+            lines = [format_comparison(explained(result)), *_page(run.root, name, result)]
+            pytest.fail("\n".join(lines), pytrace=False)
 
     def _bless(self, reason: str) -> None:
         tests = self._tests
@@ -134,11 +139,32 @@ class FrameGate:
         if report.outcome is not Outcome.PASS:
             lines = [f"{scene}:", *(remark.plain for remark in golden_remarks(report))]
             advice = 'If these frames are right, run: pytest --framegate-bless "why they changed"'
+            if report.changed_frames:
+                lines += _page(root, scene, _as_diff(capture, report, root))
             pytest.fail("\n".join([*lines, advice]), pytrace=False)
 
     def skip_if_blessed(self) -> None:
         if self._blessed:
             pytest.skip(_BLESSED)
+
+
+def _as_diff(capture: Capture, report: GoldenReport, root: Path) -> DiffResult:
+    record = goldens_of(capture, root).record()
+    lengths = len(record.frame_sha256) if record else 0, len(capture.digests)
+    pictures = changed_pictures(capture, report, root)
+    names = "goldens", capture.scene
+    return DiffResult(
+        names, lengths, False, report.changed_frames, report.changes, report.detail, pictures
+    )
+
+
+def _page(root: Path, scene: str, result: CheckResult | DiffResult) -> list[str]:
+    """Each test has a page of its own, since tests may run side by side."""
+    with suppress(FramegateError):
+        path = state_folder(root) / "reports" / f"{folder_name(scene)}.html"
+        write_page(path, result)
+        return [f"Report: {path}"]
+    return []
 
 
 @contextmanager

@@ -155,3 +155,30 @@ def test_kernels_work_with_a_damaged_cache_and_with_none(tmp_path):
         "NUMBA_CACHE_DIR": str(index / "x"),
     }
     assert run(**nowhere) == "9\n"
+
+
+def test_a_second_process_loads_kernels_instead_of_compiling_them():
+    counting = (
+        KERNEL
+        + "\nfrom framegate.pixels.masks import _dilate\nprint(len(_dilate.stats.cache_hits))"
+    )
+    runs = [subprocess.check_output([sys.executable, "-c", counting], text=True) for _ in range(2)]
+    assert runs[1] == "9\n1\n"
+
+
+def test_a_row_can_be_written_to_a_pipe_which_stays_one(blessed, tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    with subprocess.Popen(["cat", pipe], stdout=subprocess.PIPE) as reader:
+        framegate.run(root=blessed, out=pipe)
+        if not pipe.is_fifo():
+            reader.kill()
+        assert json.load(reader.stdout)["tool"] == "framegate"
+
+
+def test_bare_compare_says_which_rows_it_took_and_which_it_left_out(blessed):
+    for fault in ("", "pixel3"):
+        cli("run", cwd=blessed, FAULT=fault)
+    (blessed / "ledger/2999-01-01-nogit.json").write_text("{")
+    ended = cli("compare", cwd=blessed)
+    assert ended.status == 1
+    assert 'left out "2999-01-01-nogit.json"' in ended.err and "-nogit-2.json" in ended.err

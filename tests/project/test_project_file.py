@@ -46,6 +46,7 @@ from framegate.project.project import load_project
             SLIDE + "[levers.a]\nargs = ['x']\nexpect = { psnr_y = 'decrease' }",
             "gated when the picture changes",
         ),
+        (SLIDE + '[scenes.a]\nshots = ["slide"]\nsupersample = 2', "Set it on the shots"),
         ("", "no scene"),
         ("scenes = 1", "must be a table"),
         ("a = " + "[" * 5000, "nested deeper"),

@@ -1,6 +1,5 @@
 """The command line: parse, call, print. Commands import what they need, so that it starts fast."""
 
-import signal
 import sys
 import traceback
 from typing import Annotated
@@ -10,6 +9,7 @@ import typer
 from framegate import __version__
 from framegate.cli import clips, machine, project, rows
 from framegate.cli.output import complain
+from framegate.cli.process import tune_process
 from framegate.errors import FramegateError
 from framegate.model.outcome import Outcome
 
@@ -46,7 +46,7 @@ def _options(
 
 
 def main() -> None:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that renderers are ended too
+    tune_process()
     try:
         app(prog_name="framegate")
     except (FramegateError, OSError, MemoryError) as error:

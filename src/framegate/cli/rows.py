@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 import framegate
 from framegate.cli.options import AsJson, Mutation, ReportFile, Root, Scenes
-from framegate.cli.output import finish, tell_errors, width
+from framegate.cli.output import finish, tell, tell_errors, width
 from framegate.errors import ComparisonError, FramegateError
 from framegate.model.outcome import Outcome
 from framegate.project.location import find_root, last_row_path, report_path
@@ -111,17 +111,22 @@ def report(
 
 
 def _default_rows(root: Path, mutation: str | None) -> list[Path]:
-    from framegate.compare import latest_rows
+    from framegate.ledger.store import read_ledger
 
+    ledger = read_ledger(root, last=2)
+    for name, why in ledger.skipped.items():
+        tell(f'left out "{name}": {why}')
+    rows = list(ledger.rows)
     if mutation is None:
-        if len(rows := latest_rows(root=root)) < 2:
+        if len(rows) < 2:
             raise ComparisonError(
                 f"the ledger has {len(rows)} clean row{'s' * (len(rows) != 1)}, and two are needed. "
                 "Commit and file one with `framegate run`, or name two rows."
             )
+        tell(f"comparing {rows[0].name} with {rows[1].name}")
         return rows
     plain, mutated = last_row_path(root), last_row_path(root, mutation)
-    baselines = [plain] if plain.is_file() else latest_rows(root=root, count=1)
+    baselines = [plain] if plain.is_file() else rows[-1:]
     if not baselines or not mutated.is_file():
         raise ComparisonError(
             "name two rows, or first make them with `framegate run` and `framegate run --mutation LEVER`."

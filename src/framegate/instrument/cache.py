@@ -71,5 +71,10 @@ class BlessedPixels(Shelf):
             self.write(digest, packed)
 
 
+def trim_caches(root: Path) -> None:
+    measurements(root).trim()
+    BlessedPixels(root).trim()
+
+
 def _checksum(content: bytes) -> bytes:
     return zlib.crc32(content).to_bytes(4)

@@ -6,6 +6,8 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import NamedTuple
 
+import imagecodecs
+
 from framegate.golden.sequence import rearrangement
 from framegate.instrument.pictures import changed_picture, spread
 from framegate.instrument.workbench import Progress, Workbench, ignore_progress
@@ -15,7 +17,7 @@ from framegate.model.row import FrameChange
 from framegate.model.settings import Scene
 from framegate.model.take import Take
 from framegate.pixels.difference import frame_change
-from framegate.pixels.frame import Frame, Pixels, pixels_sha256
+from framegate.pixels.frame import Frame, Pixels
 from framegate.sources.footage import Footage
 from framegate.sources.rendering import Studio
 from framegate.threads import in_order
@@ -26,9 +28,13 @@ Numbered = tuple[int, tuple[Frame | None, Frame | None]]
 
 
 class _Look(NamedTuple):
-    before: str | None  # digests; None past the end of that clip
+    before: str | None  # checksums, to recognise a moved frame; None past the end of that clip
     after: str | None
     change: FrameChange | None
+
+    @property
+    def differs(self) -> bool:
+        return self.change is not None or self.before != self.after
 
 
 def diff(
@@ -47,7 +53,7 @@ def diff(
         Workbench(studio).footage(takes[1]) as after,
     ):
         looks = list(in_order(_look, _side_by_side(before, after), before.pixels))
-        changed = [index for index, look in enumerate(looks) if look.before != look.after]
+        changed = [index for index, look in enumerate(looks) if look.differs]
         shown = list(_pictures(before, after, changed, looks)) if pictures and changed else []
     old = [look.before for look in looks if look.before]
     new = [look.after for look in looks if look.after]
@@ -67,10 +73,16 @@ def _loaded(frames: tuple[Frame | None, Frame | None]) -> list[Pixels | None]:
 def _look(numbered: Numbered) -> _Look:
     index, frames = numbered
     before, after = _loaded(frames)
-    old, new = (None if pixels is None else pixels_sha256(pixels) for pixels in (before, after))
-    if before is None or after is None or old == new:
+    old, new = (None if pixels is None else _checksum(pixels) for pixels in (before, after))
+    if before is None or after is None:
         return _Look(old, new, None)
-    return _Look(old, new, frame_change(index, before, after))
+    change = frame_change(index, before, after)
+    return _Look(old, new, change if change.changed_px or change.shape_mismatch else None)
+
+
+def _checksum(pixels: Pixels) -> str:
+    """Many times quicker than a digest. It words the explanation, and decides nothing."""
+    return f"{pixels.shape}{imagecodecs.deflate_crc32(pixels.reshape(-1).view('u1'))}"
 
 
 def _pictures(

@@ -84,7 +84,7 @@ class Lever:
             shots=tuple(map(self.apply, take.shots)),
             args=tuple(self.args),
             patch=self.patch,
-            mutated=True,
+            mutation=self.name,
         )
 
     def prediction(self, metric: str) -> Prediction | None:

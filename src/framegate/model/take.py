@@ -48,7 +48,7 @@ class Take:
     args: tuple[str, ...] = ()  # appended to the scene's last command
     patch: Patch | None = None
     encode: Encode = Encode()
-    mutated: bool = False  # a lever is pulled, so nothing may be written in the project
+    mutation: str | None = None  # the pulled lever; nothing may then be written in the project
 
     @property
     def declared_rate(self) -> Fraction | None:

@@ -24,6 +24,8 @@ Counts = NDArray[np.int64]
 
 FLAT_SQUARES = (1, 3, 5)
 FLICKER_TOLERANCES = (1, 2, 3, 4)
+_HELD_AND_TOLERANCES = (0, *FLICKER_TOLERANCES)
+_GROUP = 16  # bins
 _DOUBLING_TAPS = (-7, 62, 223, -22)  # bicubic (B=0, C=0.6) a quarter before a sample, of 256
 
 
@@ -60,10 +62,9 @@ def rgb_errors(
     """
     planes = tuple((each.y, each.cb, each.cr) for each in (*now, *(before or now)))
     width, near = changed.shape[1], dilated(changed)
-    # Neighbouring pixels mostly fall in one bin; four tables let their increments overlap.
     tables, flicker = np.zeros((4, 1024 + 16), np.uint32), np.zeros(5, np.int64)
-    room = np.empty((2, width + 1), now[0].y.dtype), np.empty((4, 3, width), np.uint8)
-    bins = np.zeros(width + 3, np.uint16)
+    room = np.empty((2, width + 1), now[0].y.dtype), np.empty((5, 3, width), np.uint8)
+    bins = np.zeros(-(-width // _GROUP) * _GROUP, np.uint16)
     weights, masks = inverse_weights(now[0].format), (changed, near, dilated(near))
     _rgb_errors(planes, 4 if before else 2, weights, masks, *room, bins, tables, flicker)
     by_largest_square = tables.sum(axis=0, dtype=np.int64)[256:1024].reshape(3, 256)
@@ -159,6 +160,7 @@ def _rgb_errors(
 ) -> None:
     height, width = masks[0].shape
     reference, delivered, old_reference, old_delivered = lines[0], lines[1], lines[2], lines[3]
+    moved = lines[4, 0]
     for row in range(height):
         for picture in range(pictures):
             rgb_line(planes[picture], row, weights, wide, lines[picture])
@@ -166,19 +168,29 @@ def _rgb_errors(
         for x in range(width):
             flatness = 3 - changed[x] - near[x] - around[x]
             bins[x] = np.uint16(flatness * 256) + distance(reference, x, delivered, x)
-        for group in range((width + 3) // 4):
-            for table in range(4):
-                tables[table, bins[4 * group + table]] += 1
+        _count_bins(bins, tables)
         if pictures == 2:
             continue
-        held = one = two = three = four = np.uint16(0)
         for x in range(width):
-            still = np.uint8(distance(reference, x, old_reference, x) == 0)
-            moved = np.uint8(distance(delivered, x, old_delivered, x) * still)
-            held = np.uint16(held + still)
-            one = np.uint16(one + (moved >= FLICKER_TOLERANCES[0]))
-            two = np.uint16(two + (moved >= FLICKER_TOLERANCES[1]))
-            three = np.uint16(three + (moved >= FLICKER_TOLERANCES[2]))
-            four = np.uint16(four + (moved >= FLICKER_TOLERANCES[3]))
-        for index, count in enumerate((held, one, two, three, four)):
+            held = distance(reference, x, old_reference, x) == 0
+            shift = min(distance(delivered, x, old_delivered, x), np.uint8(254))
+            moved[x] = (shift + 1) * held  # 0 where the pixel is not held
+        for index, tolerance in enumerate(_HELD_AND_TOLERANCES):
+            count, least = np.uint16(0), np.uint8(tolerance)
+            for x in range(width):
+                count = np.uint16(count + (moved[x] > least))
             flicker[index] += count
+
+
+@step
+def _count_bins(bins: Line, tables: Plane) -> None:
+    """Neighbours mostly share a bin: whole groups count at once, and the rest in four tables."""
+    words = bins.view(np.uint64)
+    for group in range(bins.size // _GROUP):
+        at, first = _GROUP // 4 * group, bins[_GROUP * group]
+        same = np.uint64(first) * np.uint64(0x0001_0001_0001_0001)
+        if words[at] ^ same | words[at + 1] ^ same | words[at + 2] ^ same | words[at + 3] ^ same:
+            for x in range(_GROUP):
+                tables[x & 3, bins[_GROUP * group + x]] += 1
+        else:
+            tables[group & 3, first] += _GROUP

@@ -11,7 +11,6 @@ from framegate.golden.bless import Blessing, commit, require_reason
 from framegate.golden.gate import GATE_UNDECLARED
 from framegate.golden.sheet import contact_sheet
 from framegate.instrument.blessing import blessing_for
-from framegate.instrument.cache import BlessedPixels
 from framegate.instrument.workbench import Progress, ignore_progress
 from framegate.ledger.git import git_state
 from framegate.model.results import BlessedScene, BlessResult
@@ -42,7 +41,6 @@ def bless(
     git, last_run = git_state(project.root), last_source_digests(project.root)
     work = partial(blessing_for, reason=reason, git=git, last_run=last_run)
     blessings, errors = for_each_scene(work, takes, Means(jobs, cluster, False, progress))
-    BlessedPixels(project.root).trim()
     if errors:
         raise GoldenError(f"{described(errors)}\nNothing was blessed.")
     commit(blessings.values(), project.root)

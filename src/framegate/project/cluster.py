@@ -1,5 +1,6 @@
 """A Dask cluster as an executor. Every worker must hold the caller's copy of the project."""
 
+import hashlib
 import logging
 import os
 import secrets
@@ -7,10 +8,11 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from framegate import __version__
 from framegate.errors import FramegateError
+from framegate.instrument.cache import trim_caches
 from framegate.instrument.contract import file_sha256
 from framegate.ledger.git import LEDGER_FOLDER, project_files
 
@@ -19,7 +21,15 @@ Manifest = dict[str, str]
 _CONNECT_SECONDS = 10
 _WORKER_SECONDS = 60
 _UNCHECKED = {"__pycache__", "node_modules", "dask-scratch-space"}
-_verified_runs: set[str] = set()  # on a worker
+_admitted_runs: set[str] = set()  # on a worker
+
+
+class _Copy(NamedTuple):
+    """The caller's project during one run."""
+
+    run: str
+    root: Path
+    digest: str
 
 
 @contextmanager
@@ -37,17 +47,17 @@ def cluster_executor(address: str, root: Path) -> Iterator[Executor]:
     except (OSError, ValueError) as error:
         raise FramegateError(f"cannot reach a Dask scheduler at {address}: {error}") from error
     with client:
-        copy = (secrets.token_hex(8), root, manifest_of(root))
+        run, manifest = secrets.token_hex(8), manifest_of(root)
         try:
             client.wait_for_workers(1, timeout=_WORKER_SECONDS)
         except Exception as error:
             raise FramegateError(
                 f"no worker joined {address}. Start one with `dask worker`."
             ) from error
-        for worker, refusal in client.run(_verify, *copy, on_error="return").items():
+        for worker, refusal in client.run(_admit, run, root, manifest, on_error="return").items():
             if refusal:
                 raise FramegateError(f"the worker {worker} is refused: {refusal}")
-        yield _Workers(client.get_executor(pure=False), copy)
+        yield _Workers(client.get_executor(pure=False), _Copy(run, root, _digest(manifest)))
 
 
 def manifest_of(root: Path) -> Manifest:
@@ -65,7 +75,7 @@ def manifest_of(root: Path) -> Manifest:
 class _Workers(Executor):
     """Checks a worker that joins late too, and makes the cluster's failure that scene's error."""
 
-    def __init__(self, executor: Executor, copy: tuple[str, Path, Manifest]) -> None:
+    def __init__(self, executor: Executor, copy: _Copy) -> None:
         self._executor, self._copy = executor, copy
 
     def submit(self, task: Callable[..., Any], /, *args: Any, **_: Any) -> Future[Any]:
@@ -80,22 +90,25 @@ class _Workers(Executor):
         return outcome
 
 
-def _verified_then(
-    copy: tuple[str, Path, Manifest], task: Callable[..., Any], args: tuple[Any, ...]
-) -> Any:
-    _verify(*copy)
+def _verified_then(copy: _Copy, task: Callable[..., Any], args: tuple[Any, ...]) -> Any:
+    if copy.run not in _admitted_runs and _digest(manifest_of(copy.root)) != copy.digest:
+        raise FramegateError("a worker joined whose copy of the project differs.")
+    _admitted_runs.add(copy.run)
     return task(*args)
 
 
-def _verify(run: str, root: Path, expected: Manifest) -> None:
-    if run in _verified_runs:
-        return
+def _digest(manifest: Manifest) -> str:
+    return hashlib.sha256(repr(sorted(manifest.items())).encode()).hexdigest()
+
+
+def _admit(run: str, root: Path, expected: Manifest) -> None:
     if not root.is_dir():
         raise FramegateError(f"it has no folder {root}. Workers need the project at the same path.")
     if differing := sorted({name for name, _ in manifest_of(root).items() ^ expected.items()}):
         listed = ", ".join(differing[:5]) + (", …" if differing[5:] else "")
         raise FramegateError(f"its copy of the project differs in {listed}. Bring it up to date.")
-    _verified_runs.add(run)
+    _admitted_runs.add(run)
+    trim_caches(root)
 
 
 def _visible_files(root: Path) -> Iterator[str]:

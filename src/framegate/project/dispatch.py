@@ -8,7 +8,7 @@ from functools import partial
 from typing import TypeVar
 
 from framegate.errors import FramegateError
-from framegate.instrument.cache import measurements
+from framegate.instrument.cache import trim_caches
 from framegate.instrument.workbench import Progress, Workbench, ignore_progress
 from framegate.model.take import Take
 from framegate.sources.processes import RendererKilled
@@ -42,7 +42,7 @@ def for_each_scene(
         for done, _ in enumerate(as_completed(futures), 1):
             means.progress("", done, len(takes))
         outcomes = {take.name: future.result() for take, future in zip(takes, futures, strict=True)}
-    measurements(takes[0].root).trim()
+    trim_caches(takes[0].root)
     errors = {name: each for name, each in outcomes.items() if isinstance(each, FramegateError)}
     results = {
         name: each for name, each in outcomes.items() if not isinstance(each, FramegateError)

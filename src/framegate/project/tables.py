@@ -15,6 +15,7 @@ from framegate.model.settings import LeverTable, Limit, Patch, ProjectFile, Scen
 Model = TypeVar("Model", bound=Table)
 
 SOURCE_KEYS = ("frames", "python", "page", "shots")
+_RENDERER_KEYS = ("command", "knobs", "env", "supersample", "ready", "seek")
 _PATH_KEYS = ("frames", "video", "python", "page", "file")
 # The parser's time and memory grow with the square of a dotted key's depth.
 _DEEP_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"[^"\n]{0,200}+"|'[^'\n]{0,200}+')[ \t]*+){32}""")
@@ -28,7 +29,7 @@ def read_project_file(path: Path) -> ProjectFile:
         defaults = _table(document.get("defaults", {}), "[defaults]")
         _scene(defaults, "[defaults]")
         scenes = {
-            name: _scene(_inherited(defaults, _table(own, f'scene "{name}"')), f'scene "{name}"')
+            name: _scene(_inherited(defaults, own, f'scene "{name}"'), f'scene "{name}"')
             for name, own in _table(document.get("scenes", {}), "[scenes]").items()
         }
         levers = {
@@ -72,8 +73,11 @@ def _table(value: object, where: str) -> dict[str, Any]:
     return value
 
 
-def _inherited(defaults: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
+def _inherited(defaults: dict[str, Any], own: object, where: str) -> dict[str, Any]:
     """Tables merge key by key. A scene that names its own source takes none from the defaults."""
+    own = _table(own, where)
+    for key in own.keys() & _RENDERER_KEYS if "shots" in own else ():
+        raise FramegateError(f"{where}: `{key}` has no effect beside `shots`. Set it on the shots.")
     replaced: tuple[str, ...] = SOURCE_KEYS if own.keys() & SOURCE_KEYS else ()
     if own.keys() & {"python", "shots"}:
         replaced = (*replaced, "command")

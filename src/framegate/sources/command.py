@@ -15,6 +15,7 @@ from msgspec import structs
 
 from framegate.errors import FramegateError
 from framegate.files import state_folder
+from framegate.model.notation import DEFAULT_RATE
 from framegate.model.take import Take
 from framegate.sources.processes import Processes
 from framegate.sources.rendering import Studio
@@ -93,7 +94,9 @@ def _filled(text: str, take: Take, **more: str) -> str:
         name: value if isinstance(value, str) else json.dumps(value)
         for name, value in take.scene.knobs.items()
     }
-    values = knobs | {"python": sys.executable, "scene": take.name} | more
+    timing = {"fps": take.declared_rate or DEFAULT_RATE, "duration": take.scene.duration}
+    values = knobs | {name: str(value) for name, value in timing.items() if value}
+    values |= {"python": sys.executable, "scene": take.name} | more
     return re.sub(r"\{(\w+)\}", lambda found: values.get(found[1], found[0]), text)
 
 

@@ -47,7 +47,8 @@ def open_footage(take: Take, studio: Studio) -> Iterator[Footage]:
         if take.scene.supersample > 1 and not take.shots:
             take = _drawn_larger(take)
         if _needs_a_copy(take):
-            take = stack.enter_context(staged_copy(take))
+            copy = studio.shared(staged_copy, take.root, take.patch, take.mutation)
+            take = replace(take, root=copy, patch=None)
         if take.scene.command:
             take = stack.enter_context(commanded(take, studio))
         if take.shots:
@@ -138,7 +139,7 @@ def _needs_a_copy(take: Take) -> bool:
         return False
     if take.scene.page and not take.scene.command:
         return False  # the page's server applies the patch
-    return bool(take.patch) or (take.mutated and writes_in_project(take))
+    return bool(take.patch) or (take.mutation is not None and writes_in_project(take))
 
 
 def _with_toolchain(renderer: Renderer, take: Take, studio: Studio) -> Renderer:

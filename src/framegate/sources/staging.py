@@ -5,28 +5,26 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 
 from framegate.errors import MutationError
 from framegate.files import STATE_FOLDER
-from framegate.model.take import Take, patched
+from framegate.model.settings import Patch
+from framegate.model.take import patched
 
 
 @contextmanager
-def staged_copy(take: Take) -> Iterator[Take]:
-    """Yield the take in a copy of its project, with its patch applied there."""
-    target = take.root / take.patch.file if take.patch else None
+def staged_copy(root: Path, patch: Patch | None, _lever: str | None) -> Iterator[Path]:
+    """Yield a copy of the project, with `patch` applied. The scenes of one lever share it."""
     with tempfile.TemporaryDirectory(prefix="framegate-", ignore_cleanup_errors=True) as folder:
         try:
-            content = patched(target.read_bytes(), take.patch) if target and take.patch else b""
-            copy = _beside_its_neighbours(take.root, Path(folder))
-            _copy(take.root, copy, target and Path(os.path.normpath(target)))
-            if take.patch:
-                _replace(copy / take.patch.file, content, copy)
+            copy = _beside_its_neighbours(root, Path(folder))
+            _copy(root, copy, patch and Path(os.path.normpath(root / patch.file)))
+            if patch:
+                _replace(copy / patch.file, patched((root / patch.file).read_bytes(), patch), copy)
         except OSError as error:
             raise MutationError(f"cannot stage {error.filename}: {error.strerror}.") from error
-        yield replace(take, root=copy, patch=None)
+        yield copy
 
 
 def _beside_its_neighbours(root: Path, folder: Path) -> Path:

@@ -94,7 +94,7 @@ def _scene_table(scene: Drawn, painter: Painter) -> str:
         keys = {"python": f"{file}:draw"}
     else:
         build = ["{python}", "-m", "framegate.stage.pixi", file, "{out}"]
-        timing = [f"--fps={FPS}", f"--duration={scene.duration}"]
+        timing = ["--fps={fps}", "--duration={duration}"]
         keys = {"command": build + timing, "page": "{out}/index.html"}
     keys |= {"duration": scene.duration, "pin": scene.pin}
     if scene.pin:

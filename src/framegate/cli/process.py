@@ -1,0 +1,28 @@
+"""Settings of the whole process. The command may choose them; the library may not."""
+
+import atexit
+import ctypes
+import gc
+import signal
+import sys
+from contextlib import suppress
+
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # from glibc's malloc.h
+
+
+def tune_process() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that renderers are ended too
+    # Importing numba makes a great many objects that live for ever; looking for cycles is in vain.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+    if sys.platform == "linux":
+        with suppress(AttributeError):  # only glibc has these
+            _keep_frame_buffers()
+
+
+def _keep_frame_buffers() -> None:
+    """glibc hands large blocks back to the system at once, and each frame would fault them in."""
+    mallopt = ctypes.CDLL(None).mallopt
+    mallopt(_M_MMAP_THRESHOLD, 32 * 2**20)
+    mallopt(_M_TRIM_THRESHOLD, 256 * 2**20)
+    mallopt(_M_ARENA_MAX, 1)
