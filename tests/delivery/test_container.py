@@ -15,7 +15,7 @@ MP4, MILLISECOND, GIF = Fraction(1, 12288), Fraction(1, 1000), Fraction(1, 100)
 
 
 def timing(numbers, rate, declared, *clocks, start=0, **facts):
-    """Judge frames shown at `numbers` / `rate`, rounded by each container that they went through."""
+    """Judge frames shown at `numbers` / `rate`, rounded by each of their containers."""
     times = [start + number / Fraction(rate) for number in numbers]
     for tick in clocks:
         times = [round(time / tick) * tick for time in times]

@@ -113,6 +113,13 @@ def test_a_small_object_is_followed_over_a_busy_1080p_picture(faults):
     assert faults(source, [0, 1, 2, 2, 4, 5], crf=30) == {"frame_repeated": [3]}
 
 
+def test_a_cut_does_not_blunt_the_rest_of_the_clip(faults):
+    source = [np.full((360, 640, 3), 30 if index < 20 else 200, np.uint8) for index in range(24)]
+    for index, frame in enumerate(source):
+        frame[100:108, 3 * index :][:, :8] = 130
+    assert faults(source, upto(0, 6, 5, 6, 7, 24)) == {"frame_repeated": [6]}
+
+
 def test_motion_in_chroma_alone_is_followed(faults):
     source = [np.full((48, 96, 3), (200, 60, 40), np.uint8) for _ in range(8)]
     for index, frame in enumerate(source):

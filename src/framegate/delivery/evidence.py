@@ -21,6 +21,12 @@ _COARSE_LAG_ANYWHERE = 200_000
 _ROUNDING = 0.1  # the share of the first two that lossless encoders are granted
 _MISREAD_LAG = 25**2  # a wrong range or matrix makes a fade look shifted in time
 
+# A picture is none of the frames if it stands out visibly, or is beyond any encoder's error.
+_STANDS_OUT = 40  # times the clip's usual error
+_SPECK = 50_000  # five cells off by 100 codes
+_WORST_FLAT_ERROR = 10**2  # for each cell
+
+_NEIGHBOURS = 4  # frames each way
 _ENOUGH_FOR_STATIC_ERROR = 5  # pictures
 _WIDE_MOTION = 100  # cells; more than an encoder skips all at once, if it follows them elsewhere
 
@@ -59,11 +65,12 @@ def weigh(clips: Clips, pictures: Indices, candidates: Indices) -> Evidence:
         between = np.where((corrected.min(axis=1) < residual)[:, None], corrected, between)
     nearest, least = candidates[between.argmin(axis=1)], between.min(axis=1)
     activity = Activity(*(values[nearest] for values in clips.activity))
-    noise = np.maximum(least, residual * _moving_share(clips.activity, candidates))
+    moving, moving_share = _motion_near(clips.activity, nearest)
+    noise = np.maximum(least, residual * moving_share)
     lost_detail = np.minimum((residual + 1) / (activity.detail + 1), 2)
-    tolerance = _NOISE_MARGIN * noise + _lag(clips, candidates, lost_detail)
+    tolerance = _NOISE_MARGIN * noise + _lag(clips, moving, lost_detail)
     margins = between - least[:, None]
-    if _followed_closely(pictures, nearest) and activity.moving_cells.max() >= _WIDE_MOTION:
+    if _followed_closely(pictures, nearest) and np.median(moving) >= _WIDE_MOTION:
         step = _lower_median(np.partition(margins, 1, axis=1)[:, 1])
         tolerance = np.where(2 * step > tolerance, np.minimum(step / 2, tolerance), tolerance)
     foreign = _foreign(residual, activity, clips)
@@ -85,27 +92,41 @@ def _followed_closely(pictures: Indices, nearest: Indices) -> bool:
     return bool(votes.max() >= max(3, 0.6 * pictures.size))
 
 
-def _lag(clips: Clips, frames: Indices, lost_detail: Floats) -> Floats:
+def _lag(clips: Clips, moving: Floats, lost_detail: Floats) -> Floats:
     """Return how much change the encoder may have left out, and the colours may fake."""
-    moving = float(clips.activity.moving_cells[frames].max())
     fine = _LAG * moving + _LAG_ANYWHERE
     coarse = _COARSE_LAG * moving + _COARSE_LAG_ANYWHERE
     if clips.lossless:
-        fine, coarse = fine * _ROUNDING, 0
+        fine, coarse = fine * _ROUNDING, coarse * 0
     return fine + coarse * lost_detail + clips.misread * _MISREAD_LAG * moving**2 / clips.cells
 
 
-def _moving_share(activity: Activity, frames: Indices) -> float:
-    """Return how much of the coding noise falls where things move. Noise follows detail."""
-    return float((activity.moving_detail[frames] / (activity.detail[frames] + 1)).max())
+def _motion_near(activity: Activity, nearest: Indices) -> tuple[Floats, Floats]:
+    """Return how many cells move around each frame, and their share of the detail.
+
+    Coding noise follows detail. A cut counts only for its neighbours, or it would blunt them all.
+    """
+    around = (nearest[:, None] + np.arange(-_NEIGHBOURS, _NEIGHBOURS + 1)).clip(
+        0, len(activity.detail) - 1
+    )
+    share = activity.moving_detail[around] / (activity.detail[around] + 1)
+    moving, share = (
+        np.maximum(values.max(axis=1), np.quantile(values[:, _NEIGHBOURS], 0.75))
+        for values in (activity.moving_cells[around], share)
+    )
+    return moving, share
 
 
 def _foreign(residual: Floats, activity: Activity, clips: Clips) -> NDArray[np.bool_]:
     """Tell which pictures are further from every frame than compression could have put them."""
+    typical = _lower_median(residual) + clips.cells / 10
     busier = np.maximum((activity.grain + 1) / (_lower_median(activity.grain) + 1), 1)
-    stands_out = residual > 40 * (_lower_median(residual) + clips.cells / 10) * busier
-    visible = residual > 0.1 * activity.detail + 5**2 * activity.moving_cells + clips.cells + 50_000
-    beyond_any_encoder = residual > 1.2 * activity.detail + 10**2 * clips.cells
+    stands_out = residual > _STANDS_OUT * typical * busier
+    visible = (
+        residual
+        > 0.1 * activity.detail + _COARSE_LAG * activity.moving_cells + clips.cells + _SPECK
+    )
+    beyond_any_encoder = residual > 1.2 * activity.detail + _WORST_FLAT_ERROR * clips.cells
     beyond_colours = residual > clips.misread * _MISREAD_LAG * clips.cells
     foreign: NDArray[np.bool_] = (stands_out & visible | beyond_any_encoder) & beyond_colours
     return foreign
