@@ -19,7 +19,7 @@ def staged_copy(root: Path, patch: Patch | None, _lever: str | None) -> Iterator
     with tempfile.TemporaryDirectory(prefix="framegate-", ignore_cleanup_errors=True) as folder:
         try:
             copy = _beside_its_neighbours(root, Path(folder))
-            _copy(root, copy, patch and Path(os.path.normpath(root / patch.file)))
+            _copy(root, copy, Path(os.path.normpath(root / patch.file)) if patch else None)
             if patch:
                 _replace(copy / patch.file, patched((root / patch.file).read_bytes(), patch), copy)
         except OSError as error:

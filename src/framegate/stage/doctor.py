@@ -35,9 +35,7 @@ def doctor() -> list[Need]:
         _need("Chromium", describe_chromium, GET_CHROMIUM),
         _need("npm", lambda: _program("npm", "fetching PixiJS"), GET_NPM),
         _need("PixiJS", _pixi, "framegate setup"),
-        _need(
-            "Dask", lambda: _package("distributed", "clusters"), "pip install 'framegate[cluster]'"
-        ),
+        _need("Dask", lambda: _package("distributed", "clusters"), "pip install distributed"),
     ]
 
 

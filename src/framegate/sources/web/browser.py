@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 
-GET_PLAYWRIGHT = "pip install 'framegate[browser]'"
+GET_PLAYWRIGHT = "pip install playwright"
 GET_CHROMIUM = "framegate setup"
 PROGRAMS = (
     "chromium-headless-shell",
