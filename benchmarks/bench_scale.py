@@ -22,10 +22,15 @@ def draw(t, seed):
         x, y = random.uniform(40, 200) + t * random.uniform(20, 80), random.uniform(40, 140)
         rows, columns = slice(int(y) - 32, int(y) + 32), slice(int(x) - 32, int(x) + 32)
         cover = (28 - np.hypot(X[:, columns] - x, Y[rows] - y)).clip(0, 1)[..., None]
-        frame[rows, columns] = frame[rows, columns] * (1 - cover) + random.integers(0, 256, 3) * cover
+        box = frame[rows, columns]
+        box[:] = box * (1 - cover) + random.integers(0, 256, 3) * cover
     return frame
 '''
-ONE_CORE = "import os, runpy; os.sched_setaffinity(0, [min(os.sched_getaffinity(0))]); runpy.run_module('framegate', run_name='__main__')"
+ONE_CORE = """
+import os
+os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+import framegate.__main__
+"""
 
 
 def measure(work: Path) -> Iterator[Figure]:

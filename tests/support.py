@@ -18,13 +18,15 @@ import numpy as np
 
 def draw(t, antialias=True, scale=1):
     fault, index = os.environ.get("FAULT", ""), round(t * 24)
-    index = {"frozen": 0, "repeat": 2 if index == 3 else index, "swap": {2: 3, 3: 2}.get(index, index)}.get(fault, index)
+    moves = {"frozen": {index: 0}, "repeat": {3: 2}, "swap": {2: 3, 3: 2}}
+    index = moves.get(fault, {}).get(index, index)
     fine = 2 if antialias else 1
     y, x = (np.mgrid[: 48 * scale * fine, : 64 * scale * fine] + 0.5) / (scale * fine)
     frame = np.full((*x.shape, 3), (250, 240, 220), float)
     frame[(abs(x - 0.37 * y - 6 - 2.3 * index) < 7) & (y < 30)] = (200, 30, 60)
     frame[(x - 50 + 1.7 * index) ** 2 + (y - 37) ** 2 < 90] = (20, 160, 70)
-    frame = frame.reshape(48 * scale, fine, 64 * scale, fine, 3).mean(axis=(1, 3)).round().astype(np.uint8)
+    frame = frame.reshape(48 * scale, fine, 64 * scale, fine, 3).mean(axis=(1, 3))
+    frame = frame.round().astype(np.uint8)
     if fault.startswith("pixel") and index == int(fault[5:]):
         frame[40, 3, 2] += 1
     if fault == "random" and index == 9:

@@ -137,7 +137,11 @@ def test_a_full_disk_is_an_error_that_leaves_the_goldens(blessed):
     assert ended.stderr.startswith("error: cannot write")
 
 
-KERNEL = "import numpy as np\nfrom framegate.pixels.masks import dilated\nprint(dilated(np.eye(3, dtype='u1')).sum())"
+KERNEL = """
+import numpy as np
+from framegate.pixels.masks import dilated
+print(dilated(np.eye(3, dtype="u1")).sum())
+"""
 
 
 def test_kernels_work_with_a_damaged_cache_and_with_none(tmp_path):

@@ -55,5 +55,9 @@ def test_the_fixture_gates_frames_that_a_test_makes(tmp_path):
 
 
 def test_an_unrelated_run_loads_next_to_nothing(tmp_path):
-    loaded = "import sys\ndef test_it():\n    assert len([m for m in sys.modules if m.startswith(('framegate', 'numpy'))]) == 3"
+    loaded = """
+import sys
+def test_it():
+    assert sum(name.startswith(("framegate", "numpy")) for name in sys.modules) == 3
+"""
     assert pytest_in(write_project(tmp_path, test_plain=loaded))[0] == "1 passed"

@@ -27,10 +27,18 @@ SOURCES = {
     "glob": 'frames = "stills/*.png"',
     "video": 'frames = "lossless.mkv"',
     "command": 'command = ["{python}", "render.py", "{out}"]\nframes = "{out}"',
-    "commands": 'command = [["{python}", "-c", "pass"], ["{python}", "render.py", "{out}/a"]]\nframes = "{out}/a"',
+    "commands": """command = [["{python}", "-c", "pass"], ["{python}", "render.py", "{out}/a"]]
+        frames = "{out}/a"
+    """,
     "python": 'python = "scene.py:draw"\nduration = 0.5',
     "module": 'python = "scene:draw"\nduration = 0.5',
-    "shots": 'shots = ["z", "a"]\n[scenes.z]\npython = "scene.py:draw"\nduration = 0.25\n[scenes.a]\nframes = "late"',
+    "shots": """shots = ["z", "a"]
+        [scenes.z]
+        python = "scene.py:draw"
+        duration = 0.25
+        [scenes.a]
+        frames = "late"
+    """,
 }
 
 
@@ -110,7 +118,7 @@ def test_a_source_that_cannot_be_read_gives_one_message(tmp_path, toml, words):
 def test_a_hung_renderer_is_ended_with_its_children(tmp_path, toml):
     hang = (
         "import subprocess, sys, time\n"
-        "child = subprocess.Popen([sys.executable, '-c', 'import time; time.sleep(99)'], start_new_session=True)\n"
+        "child = subprocess.Popen(['sleep', '99'], start_new_session=True)\n"
         "open('pid', 'w').write(str(child.pid))\n"
         "time.sleep(99)"
     )
@@ -125,7 +133,13 @@ def test_a_hung_renderer_is_ended_with_its_children(tmp_path, toml):
 
 
 def test_scenes_share_no_state_and_their_prints_harm_nothing(tmp_path):
-    scene = "import numpy\ncalls = []\ndef draw(t):\n    print('hi'); calls.append(t)\n    return numpy.full((8, 8), len(calls), 'u1')"
+    scene = """
+import numpy
+calls = []
+def draw(t):
+    print(calls.append(t))
+    return numpy.full((8, 8), len(calls), "u1")
+"""
     root = write_project(tmp_path, SLIDE + SLIDE.replace("slide", "second"), scene=scene)
     scenes = framegate.run(root=root, jobs=1).row.scenes.values()
     assert len({scene.provenance.source_pixels_sha256 for scene in scenes}) == 1
@@ -143,7 +157,8 @@ def test_an_edit_that_keeps_a_files_size_and_time_is_seen(tmp_path):
 
 
 def test_svg_is_drawn_by_resvg_and_keyed_on_its_build(tmp_path):
-    svg = '<svg xmlns="http://www.w3.org/2000/svg" width="8" height="6"><rect width="3pt" height="6" fill="red"/></svg>'
+    svg = """<svg xmlns="http://www.w3.org/2000/svg" width="8" height="6">
+        <rect width="3pt" height="6" fill="red"/></svg>"""
     root = write_project(tmp_path, scene=f"def draw(t):\n    return {svg!r}")
     with footage_of(root) as footage:
         assert footage.renderer.name == "resvg" and footage.renderer.build
@@ -167,7 +182,12 @@ def test_arguments_reach_the_command_as_they_are_written(tmp_path):
 
 
 def test_commands_that_write_in_the_project_take_turns(tmp_path):
-    scene = '[scenes.{}]\ncommand = ["{{python}}", "render.py", "out"]\nframes = "out"\nenv = {{ FAULT = "{}" }}\n'
+    scene = """
+[scenes.{}]
+command = ["{{python}}", "render.py", "out"]
+frames = "out"
+env = {{ FAULT = "{}" }}
+"""
     root = write_project(tmp_path, scene.format("a", "") + scene.format("b", "swap"))
     edit(root / "render.py", "write_video(", "import time; time.sleep(1); write_video(")
     scenes = framegate.run(root=root, jobs=2).row.scenes.values()

@@ -9,10 +9,16 @@ Scenes = Annotated[list[str] | None, Argument(help="Scenes; by default all.", sh
 AsJson = Annotated[bool, Option("--json", help="Print one JSON document.")]
 Root = Annotated[
     Path | None,
-    Option("--project", "-C", help="The project's file or folder; by default the nearest one."),
+    Option(
+        "--project",
+        "-C",
+        metavar="PATH",
+        help="The project's file or folder; by default the nearest one.",
+    ),
 ]
 Jobs = Annotated[
-    int | None, Option("--jobs", "-j", min=1, help="Scenes at once; by default one for each core.")
+    int | None,
+    Option("--jobs", "-j", metavar="N", help="Scenes at once; by default one for each core."),
 ]
 Cluster = Annotated[
     str | None, Option(metavar="ADDRESS", help="Run the scenes on this Dask scheduler.")

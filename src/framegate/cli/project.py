@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -18,10 +17,9 @@ from framegate.model.outcome import Outcome
 from framegate.project.location import report_path
 
 if TYPE_CHECKING:
-    from rich.console import RenderableType
+    from framegate.model.results import CheckResult, ExamResult, RunResult
 
-    from framegate.model.results import CheckResult, DemoResult, ExamResult, RunResult
-
+_FIRST_BLESS = 'framegate bless --reason "first look"'
 _ROWS_PLOTTED = {True: 8, False: 40}  # a page that passes is rarely opened, so it must cost little
 
 
@@ -32,7 +30,7 @@ def init(
     from framegate.report.terminal import said
 
     path = framegate.init(folder)
-    words = f'Wrote {path}. Point its scene at your frames, then run: framegate bless --reason "first look"'
+    words = f"Wrote {path}. Point its scene at your frames, then run: {_FIRST_BLESS}"
     finish(Outcome.PASS, as_json, {"project": path}, lambda: [said(words)])
 
 
@@ -110,6 +108,7 @@ def check(
     from framegate.compare.check import explained
     from framegate.report import junit as junit_xml
     from framegate.report import summary as markdown
+    from framegate.report.terminal_check import check_view
 
     with progress() as shown:
         result = framegate.check(
@@ -125,7 +124,7 @@ def check(
         "baseline": result.baseline,
         "row": result.run.row,
     }
-    finish(result.outcome, as_json, document, lambda: _check_view(result))
+    finish(result.outcome, as_json, document, lambda: check_view(result))
 
 
 def exam(
@@ -166,6 +165,8 @@ def demo(
     as_json: AsJson = False,
 ) -> None:
     """Write an example project, and try everything on it."""
+    from framegate.report.terminal_check import demo_view
+
     with progress() as shown:
         result = framegate.demo(folder, painter=painter, progress=shown)
     _write_report(result.mishap or result.exam, result.run)
@@ -176,7 +177,7 @@ def demo(
         "exam": _exam_document(result.exam),
         "report": report_path(result.run.root),
     }
-    finish(result.outcome, as_json, document, lambda: _demo_view(result))
+    finish(result.outcome, as_json, document, lambda: demo_view(result, width()))
 
 
 def bisect(
@@ -226,36 +227,3 @@ def _write_report(result: RunResult | CheckResult | ExamResult, run: RunResult) 
 
 def _exam_document(result: ExamResult) -> dict[str, object]:
     return {key: value for key, value in structs.asdict(result).items() if key != "baseline"}
-
-
-def _check_view(result: CheckResult) -> Iterator[RenderableType]:
-    from framegate.compare import format_comparison
-    from framegate.compare.check import explained
-    from framegate.report.terminal import led_by_outcome, near
-
-    first, rest = format_comparison(explained(result)).split("\n", 1)
-    context = f"Baseline: {result.baseline}\nReport: {near(report_path(result.run.root))}"
-    yield led_by_outcome(result.outcome, f"{first}\n{context}\n{rest}")
-
-
-def _demo_view(result: DemoResult) -> Iterator[RenderableType]:
-    from framegate.report.terminal import bless_view, near, said
-    from framegate.report.terminal_exam import exam_view
-    from framegate.report.terminal_panel import run_view
-
-    steps = {
-        "framegate bless: record the pixels": bless_view(result.blessed),
-        "framegate run: gate and measure them": run_view(result.run, width()),
-        "framegate exam: prove that the checks can fail": exam_view(result.exam, width()),
-    }
-    if result.mishap:
-        steps["framegate check: on a copy in which the owl's beak grew"] = _check_view(
-            result.mishap
-        )
-    for title, view in steps.items():
-        yield said(f"── {title}\n", "bold cyan")
-        yield from (*view, "")
-    yield said(
-        f"The project is in {near(result.folder)}. Edit a scene there, and run `framegate check`."
-    )
-    yield said(f"See what changed: {near(report_path(result.run.root))}", "bold")

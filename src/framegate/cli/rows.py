@@ -12,6 +12,7 @@ import framegate
 from framegate.cli.options import AsJson, Mutation, ReportFile, Root, Scenes
 from framegate.cli.output import finish, tell, tell_errors, width
 from framegate.errors import ComparisonError, FramegateError
+from framegate.model.notation import counted
 from framegate.model.outcome import Outcome
 from framegate.project.location import find_root, last_row_path, report_path
 
@@ -120,7 +121,7 @@ def _default_rows(root: Path, mutation: str | None) -> list[Path]:
     if mutation is None:
         if len(rows) < 2:
             raise ComparisonError(
-                f"the ledger has {len(rows)} clean row{'s' * (len(rows) != 1)}, and two are needed. "
+                f"the ledger has {counted(len(rows), 'clean row')}, and two are needed. "
                 "Commit and file one with `framegate run`, or name two rows."
             )
         tell(f"comparing {rows[0].name} with {rows[1].name}")
@@ -129,6 +130,7 @@ def _default_rows(root: Path, mutation: str | None) -> list[Path]:
     baselines = [plain] if plain.is_file() else rows[-1:]
     if not baselines or not mutated.is_file():
         raise ComparisonError(
-            "name two rows, or first make them with `framegate run` and `framegate run --mutation LEVER`."
+            "name two rows, or first make them with `framegate run` "
+            "and `framegate run --mutation LEVER`."
         )
     return [*baselines, mutated]

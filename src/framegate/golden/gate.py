@@ -101,4 +101,5 @@ def _other_builds(capture: Capture, root: Path) -> str:
     equal = [record for record in others if record.frame_sha256 == capture.digests]
     names = ", ".join(record.renderer + record.build for record in equal or others)
     verdict = "equal" if equal else "differ from"
-    return f"Nothing is blessed for {capture.renderer}{capture.build}. The pixels {verdict} those of {names}."
+    label = f"{capture.renderer}{capture.build}"
+    return f"Nothing is blessed for {label}. The pixels {verdict} those of {names}."

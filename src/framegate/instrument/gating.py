@@ -36,7 +36,7 @@ class Gate:
         return report, golden_cells(GoldenTally(report, closest))
 
     def _pinned(self, report: GoldenReport, capture: Capture) -> Iterator[tuple[int, Pixels]]:
-        """Yield today's pinned frames: from the goldens if they are equal, which spares a render."""
+        """Yield today's pinned frames: from the goldens if they are equal, to spare a render."""
         goldens = goldens_of(capture, self._take.root)
         if report.identical and (record := goldens.record()):
             return ((pin.index, goldens.picture(record, pin)) for pin in record.pinned)

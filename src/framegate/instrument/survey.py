@@ -82,21 +82,25 @@ def survey(footage: Footage, take: Take, *, pictures: bool) -> tuple[Digests, Su
 
 def cached_survey(footage: Footage, take: Take, *, pictures: bool) -> tuple[Digests, Survey]:
     """Survey the clip, unless these pixels were measured with these settings before."""
-    scene, shelf = take.scene, measurements(take.root)
-    settings = repr([
-        footage.video and (file_sha256(footage.video), instruction_set()),
-        take.encode, take.declared_rate or footage.rate, scene.matte, palette_hex(take), scene.metrics,
-        {name: metric.declaration.version for name, metric in METRICS.items()}, versions(), pictures,
-    ])  # fmt: skip
+    shelf = measurements(take.root)
+    settings = _all_but_the_pixels(footage, take, pictures)
     # Hashing first is a second pass over the frames, worth it only if the scene was seen before.
     if shelf.read(settings + take.name) is not None:
-        digests = digests_of(footage, scene)
+        digests = digests_of(footage, take.scene)
         if stored := shelf.read(settings + digests.clip):
             return digests, msgspec.msgpack.decode(stored, type=Survey)
     digests, found = survey(footage, take, pictures=pictures)
     shelf.write(settings + digests.clip, msgspec.msgpack.encode(found))
     shelf.write(settings + take.name, b"")
     return digests, found
+
+
+def _all_but_the_pixels(footage: Footage, take: Take, pictures: bool) -> str:
+    """Spell out everything else that a survey depends on."""
+    video = footage.video and (file_sha256(footage.video), instruction_set())
+    scene = take.declared_rate or footage.rate, take.scene.matte, palette_hex(take)
+    metrics = {name: metric.declaration.version for name, metric in METRICS.items()}
+    return repr((video, take.encode, scene, take.scene.metrics, metrics, versions(), pictures))
 
 
 def _damage_in(

@@ -30,7 +30,7 @@ class Workbench:
 
     @contextmanager
     def footage(self, take: Take, *, afresh: bool = False) -> Iterator[Footage]:
-        """Open a take. `afresh` shares no process with earlier renders, as the next run would not."""
+        """Open a take. `afresh` shares no process with earlier renders, like a new run."""
         studio = self.studio.shared(Studio) if afresh else self.studio
         with open_footage(take, studio) as footage:
             yield replace(footage, frames=lambda: self._watched(footage, take.name))

@@ -165,7 +165,7 @@ def _flicker_sweep(tally: EncodeTally) -> dict[str, Any]:
 
 @ENCODE_METRICS.declare(
     "E", "fraction", MINIMUM,
-    f"The share of pixels held still that moved by {FLICKER_TOLERANCE} code values or more: shimmer.",
+    f"The share of still pixels that moved by {FLICKER_TOLERANCE} code values or more: shimmer.",
     lacking="no pixel is held from one frame to the next", reference="lossless",
     sweep=SweepGrid({"tol": list(FLICKER_TOLERANCES)}, f"tol={FLICKER_TOLERANCE}"),
     extras=_flicker_sweep,

@@ -63,7 +63,7 @@ class Metrics(dict[str, Metric]):
         extras: Callable[[Any], dict[str, Any]] | None = None,
         version: int = 1,
     ) -> Callable[[Reader], Reader]:
-        """Declare the metric named as the decorated function. Raise `version` when numbers change."""
+        """Declare the metric that the function names. Raise `version` when its numbers change."""
         side, scope = (
             ("render", "any_machine") if family in _RENDER_FAMILIES else ("encode", "machine")
         )

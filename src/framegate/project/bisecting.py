@@ -132,7 +132,8 @@ class _Search:
         ):
             return None
         also = ", and the picture changed" if old.digests != new.digests else ""
-        return f"{self._metric} went from {old.value} to {'unmeasured' if new.value is None else new.value}{also}"
+        now = "unmeasured" if new.value is None else new.value
+        return f"{self._metric} went from {old.value} to {now}{also}"
 
 
 def _sampled(take: Take, bench: Workbench, *, metric: str | None) -> _Sample:

@@ -37,7 +37,7 @@ def run(
     cache: bool = True,
     progress: Progress = ignore_progress,
 ) -> RunResult:
-    """Run the scenes. The row goes to `out`, or else to the ledger if it is fit to be a baseline."""
+    """Run the scenes. The row goes to `out`, or else to the ledger if it is fit for it."""
     project, means = load_project(root), Means(jobs, cluster, cache, progress)
     result = run_project(project, scenes, means, mutation=mutation, shard=shard)
     kept = remember(project.root, result.row)

@@ -57,15 +57,15 @@ def run_view(result: RunResult, width: int) -> Iterator[RenderableType]:
         yield said(f"Row: {near(result.row_path)}")
     unblessed = [name for name, scene in row.scenes.items() if _awaits_bless(scene)]
     if unblessed and not row.mutation:
-        yield said(
-            f"If today's picture is right, run: {bless_command(unblessed if len(unblessed) < 20 else ())}"
-        )
+        command = bless_command(unblessed if len(unblessed) <= _MOST_COLUMNS else ())
+        yield said(f"If today's picture is right, run: {command}")
 
 
 def _awaits_bless(scene: SceneBlock) -> bool:
     golden = scene.provenance.golden
-    blessable = golden is not None and (not golden.gate or "absent" in golden.gate)
-    return blessable and golden is not None and golden.outcome is not Outcome.PASS
+    if golden is None or golden.outcome is Outcome.PASS:
+        return False
+    return not golden.gate or golden.gate.startswith("golden_absent")
 
 
 def _form(scene: SceneBlock) -> str:

@@ -101,7 +101,7 @@ def _filled(text: str, take: Take, **more: str) -> str:
 
 
 def _wait_for_turn(root: Path, stack: ExitStack) -> None:
-    """Commands that write in the project might overwrite each other's frames, so they take turns."""
+    """Commands that write in the project take turns, or they could overwrite each other."""
     from filelock import FileLock
 
     with suppress(FramegateError, OSError):  # a read-only project has nothing to overwrite

@@ -1,7 +1,7 @@
 """The process in which users' `draw` functions run, so that a crash or a hang ends only it.
 
 It reads one `Request` after another from standard input and answers each with `Ready`, the frames
-and `Done`, or with `Failed`. Where it is safe to fork, each request gets a fresh copy of the process.
+and `Done`, or with `Failed`. Where forking is safe, each request gets a fresh copy of the process.
 """
 
 import importlib
