@@ -177,6 +177,14 @@ class SceneBlock(Struct, frozen=True):
         return self.metrics | self.tripwires
 
     @property
+    def awaits_bless(self) -> bool:
+        """Whether a bless is what would make its gate pass."""
+        golden = self.provenance.golden
+        if golden is None or golden.outcome is Outcome.PASS:
+            return False
+        return not golden.gate or golden.gate.startswith("golden_absent")
+
+    @property
     def outcome(self) -> Outcome:
         """Judge the scene by itself: its golden gate, its findings and its limits."""
         golden = self.provenance.golden

@@ -55,17 +55,10 @@ def run_view(result: RunResult, width: int) -> Iterator[RenderableType]:
     yield from map(said, result.notes)
     if result.row_path:
         yield said(f"Row: {near(result.row_path)}")
-    unblessed = [name for name, scene in row.scenes.items() if _awaits_bless(scene)]
+    unblessed = [name for name, scene in row.scenes.items() if scene.awaits_bless]
     if unblessed and not row.mutation:
         command = bless_command(unblessed if len(unblessed) <= _MOST_COLUMNS else ())
         yield said(f"If today's picture is right, run: {command}")
-
-
-def _awaits_bless(scene: SceneBlock) -> bool:
-    golden = scene.provenance.golden
-    if golden is None or golden.outcome is Outcome.PASS:
-        return False
-    return not golden.gate or golden.gate.startswith("golden_absent")
 
 
 def _form(scene: SceneBlock) -> str:

@@ -9,9 +9,8 @@ from html import escape
 import msgspec
 
 from framegate.model.outcome import Outcome
-from framegate.report.page.readings import FAMILIES
 from framegate.report.page.view import Lever, Remark, Review, Scene
-from framegate.report.text import printable
+from framegate.report.text import FAMILY_NAMES, printable
 
 _LONGEST_TEXT = 6000
 _MOST_REMARKS = 40
@@ -110,7 +109,7 @@ def lever_row(number: int, lever: Lever) -> str:
 
 
 def exam_table(rows: str) -> str:
-    families = ", ".join(f"{letter} {name.lower()}" for letter, name in FAMILIES.items())
+    families = ", ".join(f"{letter} {name.lower()}" for letter, name in FAMILY_NAMES.items())
     return (
         '<section id="exam"><div class="heading"><h2>Levers</h2></div>\n'
         '<div class="card scroll" tabindex="0" role="group" aria-label="Levers by scene"><table>'

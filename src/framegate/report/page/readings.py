@@ -3,19 +3,8 @@
 from framegate.model.comparison import MetricComparison
 from framegate.model.row import Cell, Declaration, Declarations, LimitCheck
 from framegate.report.page.view import Reading, Term, Tone
-from framegate.report.text import number
+from framegate.report.text import FAMILY_NAMES, number
 
-FAMILIES = {
-    "A": "Edges and colours",
-    "B": "Golden",
-    "C": "Coded edges",
-    "D": "Flat fields",
-    "E": "Flicker",
-    "F": "Size",
-    "G": "Ringing",
-    "H": "Motion",
-    "V": "Perceptual scores",
-}
 _VERDICT_TONES: dict[str | None, Tone] = {
     "regression": "fail",
     "unexpected_movement": "fail",
@@ -40,7 +29,7 @@ def terms_of(declarations: Declarations) -> dict[str, Term]:
 
 
 def _term(declared: Declaration) -> Term:
-    family = f"{declared.family} · {FAMILIES.get(declared.family, 'Other')}"
+    family = f"{declared.family} · {FAMILY_NAMES.get(declared.family, 'Other')}"
     better = {"minimize": "lower is better", "maximize": "higher is better", None: ""}
     optimum = better[declared.optimum.expect] if declared.optimum.kind == "one_sided" else ""
     return Term(family, declared.sentence, declared.unit, optimum)

@@ -62,14 +62,6 @@ def _without_shared_folder(first: str, second: str) -> tuple[str, str]:
     return str(old.relative_to(shared)), str(new.relative_to(shared))
 
 
-def _awaits_bless(block: SceneBlock) -> bool:
-    golden = block.provenance.golden
-    if golden is None:
-        return False
-    absent = (golden.gate or "").startswith("golden_absent") or golden.state == "unavailable"
-    return absent or golden.identical is False
-
-
 def _gist(titles: list[str]) -> str:
     return " · ".join(titles[:3] + ([f"{len(titles) - 3} more"] if titles[3:] else []))
 
@@ -145,7 +137,7 @@ def _details(
         plots=[plot for item in exhibits.series.items() if (plot := plot_of(*item))],
         colours=[_colour(colour) for colour in block.provenance.off_palette_top_colours],
         ignored=block.provenance.ignore,
-        command=bless_command([name]) if _awaits_bless(block) else "",
+        command=bless_command([name]) if block.awaits_bless else "",
     )
 
 
