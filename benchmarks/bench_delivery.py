@@ -11,7 +11,7 @@ from pathlib import Path
 from delivery_cases import Result, judge, make_case
 from harness import Figure
 
-SEED = 2027  # the thresholds were set on seeds 1 to 3
+SEED = 200  # the thresholds were set on seeds 1, 2, 3, 100 and 2027
 CASES = 1500
 
 
@@ -35,7 +35,7 @@ def _figures(results: Sequence[Result]) -> Iterator[Figure]:
 
 
 def _share(what: str, hits: Sequence[bool], at_least: float | None = None) -> Figure:
-    percent = round(100 * sum(hits) / len(hits), 1)
+    percent = 1000 * sum(hits) // len(hits) / 10  # rounded down, so that 98.99 misses a goal of 99
     return Figure(what, percent, "%", at_least, detail=f"{sum(hits)} of {len(hits)}")
 
 

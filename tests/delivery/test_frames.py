@@ -111,6 +111,7 @@ def test_a_small_object_is_followed_over_a_busy_1080p_picture(faults):
     for index, frame in enumerate(source):
         frame[500:512, 900 + 5 * index :][:, :12] = 255
     assert faults(source, [0, 1, 2, 2, 4, 5], crf=30) == {"frame_repeated": [3]}
+    assert faults(source[::3], [0, 0], crf=30) == {"frame_repeated": [1]}
 
 
 def test_a_cut_does_not_blunt_the_rest_of_the_clip(faults):
@@ -118,6 +119,13 @@ def test_a_cut_does_not_blunt_the_rest_of_the_clip(faults):
     for index, frame in enumerate(source):
         frame[100:108, 3 * index :][:, :8] = 130
     assert faults(source, upto(0, 6, 5, 6, 7, 24)) == {"frame_repeated": [6]}
+
+
+def test_a_half_drawn_frame_stands_out_from_the_coding_error(tmp_path):
+    pictures = [frame.copy() for frame in art()]
+    pictures[7][:12, :12] ^= 128
+    (finding,) = findings_of(art(), write_video(Encoding(pictures, crf=18), tmp_path / "v"), None)
+    assert (finding.kind, finding.frames) == ("frame_mismatch", [7])
 
 
 def test_motion_in_chroma_alone_is_followed(faults):

@@ -91,7 +91,8 @@ def test_a_matrix_that_cannot_be_converted_is_refused(tmp_path):
 )
 def test_the_encoder_and_its_settings_are_read_from_the_stream(tmp_path, codec, build):
     options = {"crf": "31.5"} | ({"x265-params": "log-level=none"} if "265" in codec else {})
-    info = info_of(write_clip(tmp_path / "v.mp4", FRAMES, codec, "yuv420p", options=options))
+    frames = [noise((64, 96, 3))] * 4  # x265 corrupts its heap when it encodes 48×32
+    info = info_of(write_clip(tmp_path / "v.mp4", frames, codec, "yuv420p", options=options))
     assert info.encoder_build.startswith(build)
     assert info.encoder_threads >= 1
     assert (info.settings["crf"], info.settings["pix_fmt"]) == (31.5, "yuv420p")

@@ -75,8 +75,8 @@ def _single_edits(clips: Clips, alignment: Alignment, skipped: Indices) -> Edits
     strays = np.flatnonzero(wrong | alignment.inserted)
     absent = np.union1d(skipped, slot[wrong])
     moved, their_frames = _moved(clips, alignment, strays, absent)
-    if moved.size == strays.size and np.array_equal(np.sort(their_frames), absent):
-        return Edits(reordered=absent)
+    if np.array_equal(np.sort(their_frames), slot[strays]) and not alignment.inserted.any():
+        return Edits(missing=skipped, reordered=slot[strays])
     echoes = _echoes(clips, alignment, strays)
     no_echo = ~np.isin(moved, echoes)
     moved, their_frames = moved[no_echo], their_frames[no_echo]

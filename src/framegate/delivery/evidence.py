@@ -27,7 +27,7 @@ _SPECK = 50_000  # five cells off by 100 codes
 _WORST_FLAT_ERROR = 10**2  # for each cell
 
 _NEIGHBOURS = 4  # frames each way
-_ENOUGH_FOR_STATIC_ERROR = 5  # pictures
+_ENOUGH_FOR_A_MEDIAN = 5  # pictures
 _WIDE_MOTION = 100  # cells; more than an encoder skips all at once, if it follows them elsewhere
 
 
@@ -58,11 +58,7 @@ def weigh(clips: Clips, pictures: Indices, candidates: Indices) -> Evidence:
     delivered, source = clips.delivered.read(pictures), clips.source.read(candidates)
     between = distances(delivered, source)
     residual = between.min(axis=1)
-    if pictures.size >= _ENOUGH_FOR_STATIC_ERROR:
-        # The error of a still background would drown a small moving object.
-        static_error = _lower_median(delivered - source[between.argmin(axis=1)])
-        corrected = _without(static_error, between, delivered, source)
-        between = np.where((corrected.min(axis=1) < residual)[:, None], corrected, between)
+    between = _without_static_error(between, delivered, source)
     nearest, least = candidates[between.argmin(axis=1)], between.min(axis=1)
     activity = Activity(*(values[nearest] for values in clips.activity))
     moving, moving_share = _motion_near(clips.activity, nearest)
@@ -71,19 +67,25 @@ def weigh(clips: Clips, pictures: Indices, candidates: Indices) -> Evidence:
     tolerance = _NOISE_MARGIN * noise + _lag(clips, moving, lost_detail)
     margins = between - least[:, None]
     if _followed_closely(pictures, nearest) and np.median(moving) >= _WIDE_MOTION:
-        step = _lower_median(np.partition(margins, 1, axis=1)[:, 1])
-        tolerance = np.where(2 * step > tolerance, np.minimum(step / 2, tolerance), tolerance)
+        usual_step = float(_lower_median(np.partition(margins, 1, axis=1)[:, 1] / tolerance))
+        if 0.5 < usual_step < 2:  # half a step is then enough, where a whole one barely is
+            tolerance *= usual_step / 2
     foreign = _foreign(residual, activity, clips)
     doubt = margins / tolerance[:, None]
     doubt[foreign] = np.inf
     return Evidence(doubt, nearest, residual, tolerance, foreign)
 
 
-def _without(error: Floats, between: Floats, delivered: Floats, source: Floats) -> Floats:
-    """Return the distances from `delivered - error`, without another matrix product."""
+def _without_static_error(between: Floats, delivered: Floats, source: Floats) -> Floats:
+    """Take the error of the still background, which would drown a small object, off `between`."""
+    few = len(delivered) < _ENOUGH_FOR_A_MEDIAN
+    errors = delivered - source[between.argmin(axis=1)]
+    error = delivered[0] - source[0] if few else _lower_median(errors)
     rows = np.einsum("ik,k->i", error - 2 * delivered, error)
-    corrected: Floats = between + rows[:, None] + 2 * np.einsum("jk,k->j", source, error)
-    return corrected
+    corrected = between + rows[:, None] + 2 * np.einsum("jk,k->j", source, error)
+    helps = corrected.min(axis=1) < between.min(axis=1)
+    helps[0] &= not few  # its own error would vouch for the first picture, whatever that shows
+    return np.where(helps[:, None], corrected, between)
 
 
 def _followed_closely(pictures: Indices, nearest: Indices) -> bool:
