@@ -90,12 +90,13 @@ def test_merged_shards_give_the_plain_numbers_and_can_be_judged(corpus, tmp_path
 def test_the_cache_gives_the_plain_numbers_without_measuring(corpus, monkeypatch):
     root, plain = corpus
     first = framegate.run(root=root)
+    framegate.exam("high_crf", root=root)
     monkeypatch.setattr(survey, "SourcePass", None)
     second = framegate.run(root=root)
     assert (numbers_of(second), second.exhibits) == (plain, first.exhibits)
     for uncached in (
         lambda: framegate.run(root=root, cache=False),
-        lambda: framegate.exam("blur", root=root),
+        lambda: framegate.exam("high_crf", root=root),
     ):
         with pytest.raises(TypeError):
             uncached()

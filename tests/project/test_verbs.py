@@ -87,6 +87,9 @@ def test_prune_lists_first_and_removes_only_goldens_that_are_gone(tmp_path):
     (root / "framegate.toml").write_text(SLIDE + build % 2)
     assert {path.split("/")[1] for path in framegate.prune(root=root).stale} == {"gone"}
     framegate.bless(root=root, reason="a new build")
+    (root / "framegate.toml").write_text(SLIDE + build % 3)
+    assert len(framegate.prune(root=root).stale) == 3
+    (root / "framegate.toml").write_text(SLIDE + build % 2)
     before = files_under(root / "goldens")
     assert len(framegate.prune(root=root).stale) == 6
     assert files_under(root / "goldens") == before
