@@ -3,11 +3,18 @@
 import os
 import subprocess
 import sys
-import tempfile
-import time
 from dataclasses import dataclass
 
 FRAMEGATE = [sys.executable, "-m", "framegate"]
+# A child inherits its parent's peak memory, so a small process stands between.
+_TIMER = """
+import os, sys, time
+started = time.perf_counter()
+to_stderr = [(os.POSIX_SPAWN_DUP2, 2, 1)]
+child = os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=to_stderr)
+_, ending, usage = os.wait4(child, 0)
+print(os.waitstatus_to_exitcode(ending), time.perf_counter() - started, usage.ru_maxrss)
+"""
 
 
 @dataclass(frozen=True)
@@ -38,21 +45,12 @@ def cost_of(command, *, cwd=None, env=None, status=0, repeat=3, before=None) -> 
     for _ in range(repeat):
         if before:
             before()
-        with tempfile.TemporaryFile() as output:
-            started = time.perf_counter()
-            process = subprocess.Popen(
-                list(map(str, command)),
-                cwd=cwd,
-                env=os.environ | (env or {}),
-                stdout=output,
-                stderr=output,
-            )
-            _, ending, usage = os.wait4(process.pid, 0)
-            costs.append(Cost(time.perf_counter() - started, usage.ru_maxrss / 1024))
-            process.returncode = os.waitstatus_to_exitcode(ending)
-            if process.returncode != status:
-                output.seek(0)
-                said = output.read()[-2000:].decode(errors="replace")
-                raise RuntimeError(f"{command} exited with {process.returncode}:\n{said}")
+        timed = [sys.executable, "-S", "-c", _TIMER, *map(str, command)]
+        done = subprocess.run(timed, cwd=cwd, env=os.environ | (env or {}), capture_output=True)
+        ending, seconds, kilobytes = map(float, done.stdout.split())
+        if ending != status:
+            said = done.stderr[-2000:].decode(errors="replace")
+            raise RuntimeError(f"{command} exited with {ending:g}:\n{said}")
+        costs.append(Cost(seconds, kilobytes / 1024))
     seconds = sorted(cost.seconds for cost in costs)[repeat // 2]
     return Cost(seconds, max(cost.peak_mb for cost in costs))

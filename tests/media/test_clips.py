@@ -113,7 +113,7 @@ def test_lossless_rgb_videos_are_exact(tmp_path, name, codec, pix_fmt, given, op
     path = write_clip(tmp_path / name, frames, codec, pix_fmt, given=given, options=options)
     assert_holds(path, frames)
     clip = open_clip("v.*", tmp_path)
-    assert (clip.lossy_encoder, clip.rate, clip.files) == (None, 24, ())
+    assert (clip.lossy_encoder, clip.rate) == (None, 24)
     assert len(list(clip.frames())) == len(list(clip.frames())) == 3
 
 

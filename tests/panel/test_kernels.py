@@ -205,5 +205,5 @@ def test_the_digest_covers_type_and_shape():
 def test_an_off_palette_colour_names_the_two_that_it_blends():
     palette = PaletteCounter(PALETTE)
     rgb = np.array([[[228, 142, 158]] * 2 + [[0, 0, 255]]], np.uint8)
-    palette.add(rgb, steps_and_luma(rgb)[0])
+    tally_picture(rgb, *steps_and_luma(rgb), palette)
     assert [each.blend_of for each in palette.commonest_strays()] == [("#c81e3c", "#ffffff"), None]

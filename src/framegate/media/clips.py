@@ -21,7 +21,6 @@ class Clip:
     count: int | None  # a video's is known only once it has been decoded
     rate: Fraction | None = None
     lossy_encoder: str | None = None  # the encoder's identity, if its choices shaped the pixels
-    files: tuple[Path, ...] = ()  # the stills, in order
 
 
 def open_clip(location: str | Path, root: Path) -> Clip:
@@ -35,7 +34,7 @@ def open_clip(location: str | Path, root: Path) -> Clip:
     file = folder / names[0]
     if not is_video(file):
         return _stills((file,))
-    from framegate.media.footage import footage_of  # FFmpeg takes long to load
+    from framegate.media.video_source import footage_of  # FFmpeg takes long to load
 
     rate, lossy_encoder, frames = footage_of(file)
     return Clip(frames, None, rate, lossy_encoder)
@@ -56,7 +55,7 @@ def _stills(files: tuple[Path, ...]) -> Clip:
     def frames() -> Iterator[Frame]:
         return (Frame(file.name, partial(read_image, file), light=True) for file in files)
 
-    return Clip(frames, len(files), files=files)
+    return Clip(frames, len(files))
 
 
 def _file_names(folder: Path) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """Taking the samples out of FFmpeg's frames, without its colour conversions."""
 
+import threading
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,8 @@ from framegate.pixels.planes import Plane, PlaneFormat, Planes
 
 _MATRICES: dict[int, Matrix] = {1: "bt709", 4: "bt601", 5: "bt601", 6: "bt601", 9: "bt2020"}
 _UNTAGGED = (0, 2, 3)  # "RGB" and "reserved" say no more about YUV planes than "unspecified"
+# PyAV rewrites a frame's tags while converting it, and a held frame may load on two threads.
+_reformatting = threading.Lock()
 _EXACT = Interpolation.POINT | Interpolation.ACCURATE_RND | Interpolation.BITEXACT
 
 
@@ -50,12 +53,12 @@ def plane_format_of(frame: VideoFrame, name: object) -> PlaneFormat:
 
 
 def planes_of(frame: VideoFrame, plane_format: PlaneFormat) -> Planes:
-    """Copy a YUV frame's planes."""
+    """Return a YUV frame's planes, which share its memory where their rows have no padding."""
     if len(frame.planes) < 3:
         chroma = "420" if plane_format.shift_y else "422" if plane_format.shift_x else "444"
         depth = f"{plane_format.depth}le" if plane_format.depth > 8 else ""
         frame = _repacked(frame, f"yuv{chroma}p{depth}")
-    y, cb, cr = (_copy(frame, index) for index in range(3))
+    y, cb, cr = (_samples(frame, index) for index in range(3))
     for axis, of_four in enumerate((frame.format.chroma_height(4), frame.format.chroma_width(4))):
         if of_four == 1:  # 4:1:1 and 4:1:0 are handed on as 4:2:2 and 4:2:0
             doubled = np.arange(-(-y.shape[axis] // 2)) // 2
@@ -70,9 +73,9 @@ def pixels_of(frame: VideoFrame, plane_format: PlaneFormat) -> Pixels:
         rgb = to_rgb(planes_of(frame, plane_format))
         if len(frame.planes) < 4:
             return rgb
-        return np.dstack([rgb, _rescaled(_copy(frame, 3), depth, np.uint8)])
+        return np.dstack([rgb, _rescaled(_samples(frame, 3), depth, np.uint8)])
     if len(frame.planes) == channels and depth >= 8:
-        planes = [_copy(frame, component.plane) for component in frame.format.components]
+        planes = [_samples(frame, component.plane) for component in frame.format.components]
         samples = _rescaled(np.dstack(planes), depth, np.uint8 if depth == 8 else np.uint16)
         limited_grey = channels == 1 and frame.color_range == ColorRange.MPEG
         return with_colour_channels(_expanded(samples) if limited_grey else samples)
@@ -86,10 +89,10 @@ def view_of(plane: VideoPlane, dtype: str = "u1") -> Plane:
     return np.ndarray((plane.height, plane.width), dtype, memoryview(plane), strides=strides)
 
 
-def _copy(frame: VideoFrame, index: int) -> Plane:
+def _samples(frame: VideoFrame, index: int) -> Plane:
     stored = "u1" if _depth(frame) <= 8 else ">u2" if frame.format.is_big_endian else "<u2"
     view = view_of(frame.planes[index], stored)
-    return view.astype(view.dtype.newbyteorder("="), order="C")
+    return np.require(view, view.dtype.newbyteorder("="), ("C", "W"))
 
 
 def _depth(frame: VideoFrame) -> int:
@@ -97,7 +100,9 @@ def _depth(frame: VideoFrame) -> int:
 
 
 def _repacked(frame: VideoFrame, pixel_format: str) -> VideoFrame:
-    return VideoReformatter().reformat(frame, format=pixel_format, interpolation=_EXACT, threads=1)
+    with _reformatting:
+        reformatter = VideoReformatter()
+        return reformatter.reformat(frame, format=pixel_format, interpolation=_EXACT, threads=1)
 
 
 def _rescaled(samples: NDArray[Any], depth: int, dtype: type[np.integer]) -> NDArray[Any]:

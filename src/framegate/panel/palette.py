@@ -7,7 +7,7 @@ import numpy as np
 
 from framegate.model.notation import Colour, hex_of
 from framegate.model.row import OffPaletteColour
-from framegate.pixels.colours import ColourCounts
+from framegate.pixels.colours import ColourCounts, Stretches
 from framegate.pixels.frame import Bytes
 
 _LISTED = 10
@@ -23,14 +23,14 @@ class PaletteCounter:
         self._counts = ColourCounts() if self.palette else None
         self._lock = threading.Lock()
 
-    def add(self, rgb: Bytes, steps: Bytes) -> tuple[int, int]:
+    def add(self, stretches: Stretches, pixels: int) -> tuple[int, int]:
         """Return how many of the frame's pixels were checked, and how many are off the palette."""
         if self._counts is None:
             return 0, 0
         with self._lock:
             before = self._counts.of(self._packed)
-            self._counts.add(rgb, steps)
-            return steps.size, steps.size - (self._counts.of(self._packed) - before)
+            self._counts.add(stretches)
+            return pixels, pixels - (self._counts.of(self._packed) - before)
 
     def commonest_strays(self) -> list[OffPaletteColour]:
         strays: list[OffPaletteColour] = []

@@ -6,7 +6,7 @@ import numpy as np
 
 from framegate.panel.metric import GUARD, INTERIOR, Metrics, ratio
 from framegate.panel.palette import PaletteCounter
-from framegate.pixels.colours import distinct_colours
+from framegate.pixels.colours import distinct_colours, stretches_of
 from framegate.pixels.damage import summed_change
 from framegate.pixels.frame import Bytes
 from framegate.pixels.masks import edge_mask
@@ -36,7 +36,8 @@ class RenderTally(NamedTuple):
 def tally_picture(rgb: Bytes, steps: Bytes, luma: Bytes, palette: PaletteCounter) -> RenderTally:
     """Tally what one frame shows by itself."""
     edges = edge_mask(luma)
-    colours, edge_colours = distinct_colours(rgb, steps, edges)
+    stretches = stretches_of(rgb, steps, edges)
+    colours, edge_colours = distinct_colours(stretches)
     return RenderTally(
         1,
         luma.size,
@@ -45,7 +46,7 @@ def tally_picture(rgb: Bytes, steps: Bytes, luma: Bytes, palette: PaletteCounter
         int(np.count_nonzero(edges)),
         edge_colours,
         int(edge_colours > 0),
-        *palette.add(rgb, steps),
+        *palette.add(stretches, luma.size),
     )
 
 

@@ -1,25 +1,40 @@
 """Counting colours. A colour is packed as 0xRRGGBB."""
 
-from typing import Any
+import threading
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from framegate.pixels.convert import Line
 from framegate.pixels.frame import Bytes
-from framegate.pixels.jit import kernel, step
+from framegate.pixels.jit import kernel
 from framegate.pixels.masks import RIGHT, positions, room_for_positions
 
 Counts = NDArray[np.int64]
 
+_scratch = threading.local()  # clearing a table of all colours costs more than a small frame
 
-def distinct_colours(rgb: Bytes, steps: Bytes, edges: Bytes) -> tuple[int, int]:
-    """Return how many colours the picture has, and how many of them lie on `edges`."""
-    lines, room = rgb.reshape(len(rgb), -1), room_for_positions(rgb.shape[1])
-    seen = np.zeros(2**18, np.uint64)
-    on_edges = _count_unseen(lines, edges, 1, False, *room, seen)
-    # Every stretch of one colour ends at a step, or at the end of its line.
-    return on_edges + _count_unseen(lines, steps, RIGHT, True, *room, seen), on_edges
+
+class Stretches(NamedTuple):
+    """A picture as stretches of one colour along its rows. Each pixel on an edge ends one."""
+
+    colours: NDArray[np.uint32]  # shifted left by one; the lowest bit says that it ends on an edge
+    lengths: NDArray[np.uint16]
+
+
+def stretches_of(rgb: Bytes, steps: Bytes, edges: Bytes) -> Stretches:
+    colours, lengths = np.empty(steps.size, np.uint32), np.empty(steps.size, np.uint16)
+    room = room_for_positions(rgb.shape[1])
+    count = _stretches(rgb.reshape(len(rgb), -1), steps, edges, *room, colours, lengths)
+    return Stretches(colours[:count], lengths[:count])
+
+
+def distinct_colours(stretches: Stretches) -> tuple[int, int]:
+    """Return how many colours the picture has, and how many of them lie on edges."""
+    if not hasattr(_scratch, "seen"):
+        _scratch.seen = np.zeros(2**19, np.uint64)
+    return _distinct(stretches.colours, _scratch.seen)
 
 
 class ColourCounts:
@@ -30,9 +45,8 @@ class ColourCounts:
         self._pages = np.zeros((2**20 + 1, 16), np.int64)
         self._used = 0
 
-    def add(self, rgb: Bytes, steps: Bytes) -> None:
-        lines, room = rgb.reshape(len(rgb), -1), room_for_positions(rgb.shape[1])
-        self._used = _tally(lines, steps, *room, self._page_of, self._pages, self._used)
+    def add(self, stretches: Stretches) -> None:
+        self._used = _tally(*stretches, self._page_of, self._pages, self._used)
 
     def of(self, colours: Counts) -> int:
         return int(self._pages[self._page_of[colours >> 4], colours & 15].sum())
@@ -52,51 +66,48 @@ class ColourCounts:
         return best
 
 
-@step
-def _packed(line: Bytes, x: Any) -> Any:
-    red, green, blue = (
-        line[np.uint64(3 * x)],
-        line[np.uint64(3 * x + 1)],
-        line[np.uint64(3 * x + 2)],
-    )
-    return np.uint64(red << 16 | green << 8 | blue)
-
-
-@step
-def _marked(marks: Bytes, bit: int, with_last: bool, flags: Bytes, found: Line) -> int:
-    for x in range(marks.size):
-        flags[x] = marks[x] & np.uint8(bit) != 0
-    flags[marks.size - 1] |= with_last
-    return positions(flags, found)
+@kernel
+def _stretches(
+    rgb: Bytes, steps: Bytes, edges: Bytes, flags: Bytes, found: Line, colours: Line, lengths: Line
+) -> int:
+    height, width = steps.shape
+    count = 0
+    for row in range(height):
+        line, step, edge, last = rgb[row], steps[row], edges[row], -1
+        for x in range(width):
+            flags[x] = step[x] & RIGHT | edge[x]
+        flags[width - 1] = 1
+        ends = positions(flags, found)
+        for index in range(ends):
+            end, at = found[index], np.uint64(count + index)
+            pixel = line[3 * end : 3 * end + 3]
+            colours[at] = pixel[0] << 17 | pixel[1] << 9 | pixel[2] << 1 | edge[end]
+            lengths[at], last = end - last, end
+        count += ends
+    return count
 
 
 @kernel
-def _count_unseen(
-    rgb: Bytes, marks: Bytes, bit: int, with_last: bool, flags: Bytes, found: Line, seen: Line
-) -> int:
-    unseen = 0
-    for row in range(marks.shape[0]):
-        line = rgb[row]
-        for index in range(_marked(marks[row], bit, with_last, flags, found)):
-            colour = _packed(line, found[index])
-            word, flag = colour >> np.uint64(6), np.uint64(1) << (colour & np.uint64(63))
-            unseen += seen[word] & flag == 0
-            seen[word] |= flag
-    return unseen
+def _distinct(colours: Line, seen: Line) -> tuple[int, int]:
+    """`seen` has two bits for each colour: anywhere, and on an edge. It is left all zero again."""
+    anywhere = on_edges = 0
+    for colour in colours:
+        word, shift = colour >> 6, np.uint64(colour & 62)
+        bits = np.uint64(1 | (colour & 1) << 1)
+        new = np.int64(bits & ~(seen[word] >> shift))
+        anywhere, on_edges = anywhere + (new & 1), on_edges + (new >> 1)
+        seen[word] |= bits << shift
+    for colour in colours:
+        seen[colour >> 6] = 0
+    return anywhere, on_edges
 
 
 @kernel
-def _tally(
-    rgb: Bytes, steps: Bytes, flags: Bytes, found: Line, page_of: Line, pages: Counts, used: int
-) -> int:
-    for row in range(steps.shape[0]):
-        line, last = rgb[row], -1
-        for index in range(_marked(steps[row], RIGHT, True, flags, found)):
-            colour = _packed(line, found[index])
-            group = colour >> np.uint64(4)
-            if page_of[group] == 0:
-                used += 1
-                page_of[group] = used
-            pages[page_of[group], colour & np.uint64(15)] += found[index] - last
-            last = found[index]
+def _tally(colours: Line, lengths: Line, page_of: Line, pages: Counts, used: int) -> int:
+    for index in range(colours.size):
+        group, blue = np.uint64(colours[index] >> 5), np.uint64(colours[index] >> 1 & 15)
+        if page_of[group] == 0:
+            used += 1
+            page_of[group] = used
+        pages[page_of[group], blue] += lengths[index]
     return used

@@ -34,7 +34,8 @@ def changed_mask(steps: Bytes) -> Bytes:
 
 def edge_mask(luma: Plane, depth: int = 8) -> Bytes:
     """Interior pixels whose opposite neighbours differ by more than the threshold."""
-    mask = np.zeros(luma.shape, np.uint8)
+    mask = np.empty(luma.shape, np.uint8)
+    mask[0] = mask[-1] = 0
     _edges(luma, luma.dtype.type(EDGE_THRESHOLD << depth - 8), mask)
     return mask
 
@@ -115,6 +116,7 @@ def _changed(steps: Bytes, mask: Bytes) -> None:
 def _edges(luma: Plane, threshold: Any, mask: Bytes) -> None:
     for row in range(1, luma.shape[0] - 1):
         above, here, below, out = luma[row - 1], luma[row], luma[row + 1], mask[row]
+        out[0] = out[out.size - 1] = 0
         for x in range(out.size - 2):
             across, down = gap(here[x], here[x + 2]), gap(above[x + 1], below[x + 1])
             out[x + 1] = max(np.uint16(across), np.uint16(down)) > threshold
