@@ -69,10 +69,10 @@ def to_planes(rgb: Bytes, format: PlaneFormat) -> Planes:
 def to_rgb(planes: Planes) -> Bytes:
     """Return the picture as a player shows it, with chroma samples repeated."""
     height, width = planes.y.shape
-    channels = np.empty((height, 3, width), np.uint8)
-    wide = np.empty((2, width + 1), planes.y.dtype)
-    _to_rgb((planes.y, planes.cb, planes.cr), inverse_weights(planes.format), wide, channels)
-    return np.stack([channels[:, channel] for channel in range(3)], axis=-1)
+    rgb, line = np.empty((height, width, 3), np.uint8), np.empty((3, width), np.uint8)
+    weights = inverse_weights(planes.format)
+    _to_rgb((planes.y, planes.cb, planes.cr), weights, line, rgb.reshape(height, -1))
+    return rgb
 
 
 @step
@@ -162,32 +162,45 @@ def chroma_row(y: Plane, chroma: Plane, row: int) -> int:
 
 
 @step
-def _repeated(chroma: Line, width: int, wide: Line) -> Line:
-    if chroma.size == width:
-        return chroma
-    for x in range(chroma.size):
-        wide[2 * x] = wide[2 * x + 1] = chroma[x]
-    return wide
+def _chroma_terms(weights: tuple[tuple[Any, ...], ...], cb: Any, cr: Any) -> tuple[Any, ...]:
+    r, g, b = weights  # red has no Cb, and blue no Cr
+    green = g[1] * cb + g[2] * cr + g[3]
+    return np.int32(r[2] * cr + r[3]), np.int32(green), np.int32(b[1] * cb + b[3])
 
 
 @step
-def rgb_line(
-    planes: tuple[Plane, ...], row: int, weights: Weights, wide: Plane, out: Bytes
-) -> None:
-    """Convert one line to the three lines of `out`. `wide` is room for two lines and a sample."""
-    y, source = planes[0][row], chroma_row(planes[0], planes[1], row)
-    cb = _repeated(planes[1][source], y.size, wide[0])
-    cr = _repeated(planes[2][source], y.size, wide[1])
-    r, g, b = _tuple_of(weights[0]), _tuple_of(weights[1]), _tuple_of(weights[2])
-    red, green, blue = out[0], out[1], out[2]
+def _code(luma: Any, term: Any) -> Any:
+    return clamped(np.int32(luma + term) >> 16, 255)
+
+
+@step
+def rgb_line(planes: tuple[Plane, ...], row: int, weights: Weights, out: Bytes) -> None:
+    """Convert one line to the three lines of `out`."""
+    source = chroma_row(planes[0], planes[1], row)
+    y, cb, cr = planes[0][row], planes[1][source], planes[2][source]
+    rows = _tuple_of(weights[0]), _tuple_of(weights[1]), _tuple_of(weights[2])
+    gain = rows[0][0]  # every channel weighs luma alike
+    done = y.size // 2 * 2 if cb.size < y.size else 0
+    # Two pixels that share their chroma are stored as one little-endian word, which vectorises.
+    reds, greens = out[0][:done].view(np.uint16), out[1][:done].view(np.uint16)
+    blues = out[2][:done].view(np.uint16)
+    for x in range(done // 2):
+        left, right = gain * y[2 * x], gain * y[2 * x + 1]
+        red, green, blue = _chroma_terms(rows, cb[x], cr[x])
+        reds[x] = _code(left, red) | _code(right, red) << 8
+        greens[x] = _code(left, green) | _code(right, green) << 8
+        blues[x] = _code(left, blue) | _code(right, blue) << 8
+    y, cb, cr = y[done:], cb[done // 2 :], cr[done // 2 :]
+    r, g, b = out[0][done:], out[1][done:], out[2][done:]
     for x in range(y.size):
-        luma = r[0] * y[x]  # every channel weighs luma alike; red has no Cb, and blue no Cr
-        red[x] = clamped(np.int32(luma + r[2] * cr[x] + r[3]) >> 16, 255)
-        green[x] = clamped(np.int32(luma + g[1] * cb[x] + g[2] * cr[x] + g[3]) >> 16, 255)
-        blue[x] = clamped(np.int32(luma + b[1] * cb[x] + b[3]) >> 16, 255)
+        luma, (red, green, blue) = gain * y[x], _chroma_terms(rows, cb[x], cr[x])
+        r[x], g[x], b[x] = _code(luma, red), _code(luma, green), _code(luma, blue)
 
 
 @kernel
-def _to_rgb(planes: tuple[Plane, ...], weights: Weights, wide: Plane, channels: Bytes) -> None:
-    for row in range(channels.shape[0]):
-        rgb_line(planes, row, weights, wide, channels[row])
+def _to_rgb(planes: tuple[Plane, ...], weights: Weights, line: Bytes, rgb: Bytes) -> None:
+    for row in range(rgb.shape[0]):
+        rgb_line(planes, row, weights, line)
+        out = rgb[row]
+        for x in range(line.shape[1]):
+            out[3 * x], out[3 * x + 1], out[3 * x + 2] = line[0, x], line[1, x], line[2, x]

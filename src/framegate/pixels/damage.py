@@ -63,10 +63,10 @@ def rgb_errors(
     planes = tuple((each.y, each.cb, each.cr) for each in (*now, *(before or now)))
     width, near = changed.shape[1], dilated(changed)
     tables, flicker = np.zeros((4, 1024 + 16), np.uint32), np.zeros(5, np.int64)
-    room = np.empty((2, width + 1), now[0].y.dtype), np.empty((5, 3, width), np.uint8)
+    lines = np.empty((5, 3, width), np.uint8)
     bins = np.zeros(-(-width // _GROUP) * _GROUP, np.uint16)
     weights, masks = inverse_weights(now[0].format), (changed, near, dilated(near))
-    _rgb_errors(planes, 4 if before else 2, weights, masks, *room, bins, tables, flicker)
+    _rgb_errors(planes, 4 if before else 2, weights, masks, lines, bins, tables, flicker)
     by_largest_square = tables.sum(axis=0, dtype=np.int64)[256:1024].reshape(3, 256)
     return by_largest_square[::-1].cumsum(axis=0)[::-1], flicker
 
@@ -152,7 +152,6 @@ def _rgb_errors(
     pictures: int,
     weights: Weights,
     masks: tuple[Bytes, Bytes, Bytes],
-    wide: Plane,
     lines: Bytes,
     bins: Line,
     tables: Plane,
@@ -163,7 +162,7 @@ def _rgb_errors(
     moved = lines[4, 0]
     for row in range(height):
         for picture in range(pictures):
-            rgb_line(planes[picture], row, weights, wide, lines[picture])
+            rgb_line(planes[picture], row, weights, lines[picture])
         changed, near, around = masks[0][row], masks[1][row], masks[2][row]
         for x in range(width):
             flatness = 3 - changed[x] - near[x] - around[x]
