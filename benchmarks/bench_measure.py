@@ -36,6 +36,7 @@ def _beside_an(work: Path, short: Clip) -> Iterator[Figure]:
     def an(source: Clip) -> Cost:
         return cost_of([*peers.an_command(work), source.frames, source.video, PALETTE], repeat=1)
 
+    _measuring(short, repeat=1)  # compiles the kernels
     ours, theirs = _measuring(short), an(short)
     yield _faster("`measure` at 1080p, beside `an`", ours, theirs, short.count, 50)
     small = clip(work, size=(320, 180), count=24)
@@ -72,9 +73,8 @@ def _beside_libvmaf(work: Path, short: Clip, long: Clip) -> Iterator[Figure]:
         yield beside(content, repeated(clip(work, content, count=24), 5))[0]
     deep = repeated(clip(work, pix_fmt="yuv420p10le"), 3)
     yield beside("10-bit video", deep)[0]
-    yield beside(
-        "a lossless video as the source", deep := repeated(short, 3), frames=lossless(deep)
-    )[0]
+    thrice = repeated(short, 3)
+    yield beside("a lossless video as the source", thrice, frames=lossless(thrice))[0]
     yield beside("64×48", repeated(clip(work, size=(64, 48), count=200), 10))[0]
     large = clip(work, size=UHD, count=12)
     figure, longer = beside("4K", repeated(large, 10))
@@ -119,3 +119,5 @@ def _beside_x264(work: Path, short: Clip, long: Clip) -> Iterator[Figure]:
         detail=detail,
     )
     yield _memory("`run` at 1080p", running(short), ours, 500)
+    encoder = cost_of([*peers.SELF, "x264_streaming", long.video], repeat=1)
+    yield Figure("Peak memory of that x264 alone", encoder.peak_mb, "MB")

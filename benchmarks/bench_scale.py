@@ -4,6 +4,7 @@ import shutil
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import median
 
 from harness import FRAMEGATE, Figure, cost_of
 
@@ -47,14 +48,17 @@ def _corpus(root: Path) -> Iterator[Figure]:
         f'[defaults]\npython = "scene.py:draw"\nduration = 2\n{scenes}'
     )
 
-    def seconds(*command: object, **options) -> float:
-        return cost_of(command, cwd=root, repeat=1, **options).seconds
+    def seconds(*command: object, repeat: int = 1, before=None) -> float:
+        return cost_of(command, cwd=root, repeat=repeat, before=before).seconds
+
+    def empty_the_cache() -> None:
+        shutil.rmtree(root / ".framegate/cache/measurements", ignore_errors=True)
 
     seconds(*FRAMEGATE, "bless", "--reason", "benchmark")
     seconds(*FRAMEGATE, "run", "--no-cache")
-    alone = seconds(sys.executable, "-c", ONE_CORE, "check", "--jobs", 1, "--no-cache")
-    first = seconds(*FRAMEGATE, "check", "--jobs", 2)
-    second = seconds(*FRAMEGATE, "check", "--jobs", 2)
+    alone = seconds(sys.executable, "-c", ONE_CORE, "check", "--jobs", 1, before=empty_the_cache)
+    first = seconds(*FRAMEGATE, "check", "--jobs", 2, before=empty_the_cache)
+    second = seconds(*FRAMEGATE, "check", "--jobs", 2, repeat=3)
     what = f"`check` of {SCENES} scenes (48 frames of 320×180)"
     yield Figure(
         f"{what}: two jobs beside one core",
@@ -88,10 +92,14 @@ def _demo(root: Path) -> Iterator[Figure]:
     )
     (root / "test_unrelated.py").write_text("def test_it(): pass")
     pytest = [sys.executable, "-m", "pytest", "test_unrelated.py"]
-    with_it, without = (
-        cost_of([*pytest, *more], cwd=root, repeat=15).seconds
-        for more in ([], ["-p", "no:framegate"])
-    )
+    by_turns = [
+        [
+            cost_of([*pytest, *more], cwd=root, repeat=1).seconds
+            for more in ([], ["-p", "no:framegate"])
+        ]
+        for _ in range(15)
+    ]
+    with_it, without = map(median, zip(*by_turns, strict=True))
     detail = f"{1000 * with_it:.0f} ms against {1000 * without:.0f} ms"
     yield Figure(
         "An unrelated pytest run, with the plugin",

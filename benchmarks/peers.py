@@ -85,22 +85,35 @@ def libvmaf(frames: str, video: str) -> None:
 def x264(frames: str) -> None:
     """Print the seconds that framegate's encode settings take, with the planes already at hand."""
     import time
+
+    planes, started = list(_as_planes(frames)), time.perf_counter()
+    _encode(planes)
+    print(time.perf_counter() - started)
+
+
+def x264_streaming(video: str) -> None:
+    """The same encode with no frame kept, to show the memory of x264 itself."""
+    import av
+
+    with av.open(video) as source:
+        _encode(source.decode(video=0))
+
+
+def _encode(frames) -> None:
     from fractions import Fraction
 
     import av
 
-    planes = list(_as_planes(frames))
     codec = av.CodecContext.create("libx264", "w")
-    codec.width, codec.height, codec.pix_fmt = planes[0].width, planes[0].height, "yuv420p"
-    codec.thread_count, codec.time_base = 1, Fraction(1, 24)
+    codec.pix_fmt, codec.thread_count, codec.time_base = "yuv420p", 1, Fraction(1, 24)
     codec.options = {"crf": "23", "preset": "medium", "x264-params": "cpu-independent=1"}
-    started = time.perf_counter()
-    for index, frame in enumerate(planes):
+    for index, frame in enumerate(frames):
+        if index == 0:
+            codec.width, codec.height = frame.width, frame.height
         frame.pts, frame.time_base = index, codec.time_base
         frame.pict_type = av.video.frame.PictureType.NONE
         codec.encode(frame)
     codec.encode(None)
-    print(time.perf_counter() - started)
 
 
 def _as_planes(frames: str):
@@ -112,4 +125,6 @@ def _as_planes(frames: str):
 
 
 if __name__ == "__main__":
-    {peer.__name__: peer for peer in (an, odiff, libvmaf, x264)}[sys.argv[1]](*sys.argv[2:])
+    {peer.__name__: peer for peer in (an, odiff, libvmaf, x264, x264_streaming)}[sys.argv[1]](
+        *sys.argv[2:]
+    )

@@ -1,6 +1,6 @@
 """The gate itself. It has no tolerance, and the worst frame decides."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from framegate.errors import GoldenError
@@ -14,6 +14,8 @@ from framegate.pixels.canonical import blanked
 from framegate.pixels.difference import frame_change
 from framegate.pixels.frame import Pixels
 
+ShowPinned = Callable[[int, Pixels], None]
+
 GATE_UNDECLARED = "golden_frames_undeclared"
 BLESSED_THIS_RUN = GoldenReport(
     "gated", "blessed_this_run", detail="The goldens were written by this very run. Run again."
@@ -25,13 +27,20 @@ def goldens_of(capture: Capture, root: Path) -> Goldens:
 
 
 def compare_scene(
-    capture: Capture, *, times: Sequence[float] | None = None, root: str | Path | None = None
+    capture: Capture,
+    *,
+    times: Sequence[float] | None = None,
+    root: str | Path | None = None,
+    show_pinned: ShowPinned = lambda _index, _pixels: None,
 ) -> GoldenReport:
-    """Compare every frame with the blessed one. `times` are the scene's pins, if it has any."""
+    """Compare every frame with the blessed one. `times` are the scene's pins, if it has any.
+
+    If the clip is identical, `show_pinned` is shown its pinned pictures, which spares a render.
+    """
     folder = Path(root or ".")
     if times is not None and not times:
         return GoldenReport("gated", GATE_UNDECLARED, detail="The scene pins no frames.")
-    report = _report(capture, folder)
+    report = _report(capture, folder, show_pinned)
     if report.identical is not False:  # a clip that got too short for its pins has simply changed
         resolve_frames(capture, times or ())
     return report
@@ -41,7 +50,7 @@ def change_between(index: int, blessed: Pixels, today: Pixels, capture: Capture)
     return frame_change(index, blanked(blessed, capture.ignore), blanked(today, capture.ignore))
 
 
-def _report(capture: Capture, root: Path) -> GoldenReport:
+def _report(capture: Capture, root: Path, show_pinned: ShowPinned) -> GoldenReport:
     if capture.build is None:
         detail = "The renderer's build could not be determined. Check the scene's `toolchain`."
         return GoldenReport("gated", f"{capture.renderer}_build_unknown", detail=detail)
@@ -50,12 +59,14 @@ def _report(capture: Capture, root: Path) -> GoldenReport:
         if (record := goldens.record()) is None:
             gate = f"golden_absent_for_{capture.renderer}_build"
             return GoldenReport("gated", gate, detail=_other_builds(capture, root))
-        return _against(record, goldens, capture)
+        return _against(record, goldens, capture, show_pinned)
     except GoldenError as error:
         return GoldenReport("unavailable", detail=str(error))
 
 
-def _against(record: BlessRecord, goldens: Goldens, capture: Capture) -> GoldenReport:
+def _against(
+    record: BlessRecord, goldens: Goldens, capture: Capture, show_pinned: ShowPinned
+) -> GoldenReport:
     if set(record.ignore) != set(capture.ignore):
         raise GoldenError("The goldens were blessed with other `ignore` regions. Bless again.")
     changed = changed_frames(record.frame_sha256, capture.digests)
@@ -64,7 +75,7 @@ def _against(record: BlessRecord, goldens: Goldens, capture: Capture) -> GoldenR
     pins = {pin.index: pin for pin in record.pinned}
     if identical:
         for pin in pins.values():
-            goldens.picture(record, pin)
+            show_pinned(pin.index, goldens.picture(record, pin))
     changes = []
     for index, today in capture.pictures(pins.keys() & set(changed)):
         try:

@@ -1,7 +1,7 @@
 """Which frames a scene keeps pictures of."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from itertools import accumulate, chain, combinations
 
@@ -10,8 +10,7 @@ from msgspec import Struct
 from framegate.errors import GoldenError
 from framegate.golden.capture import Capture
 from framegate.pixels.difference import changed_pixels
-from framegate.pixels.frame import Pixels
-from framegate.pixels.packing import pack, unpack
+from framegate.pixels.packing import unpack
 
 
 class FrameRef(Struct, frozen=True):
@@ -56,12 +55,15 @@ def resolve_frames(capture: Capture, times: Sequence[float] | None) -> list[Fram
     return [pins[index] for index in sorted(pins)]
 
 
-def closest_pair(pictures: Iterable[tuple[int, Pixels]]) -> tuple[int, str, str] | None:
-    """Return the fewest pixels by which two pictures differ, and their keys."""
-    packed = [(frame_key(index), pack(pixels)) for index, pixels in pictures]  # there may be many
+def closest_pair(packed: Mapping[int, bytes]) -> tuple[int, str, str] | None:
+    """Return the fewest pixels by which two of these frames differ, and their keys."""
     gaps = (
-        (changed_pixels(unpack(first), unpack(second)), first_key, second_key)
-        for (first_key, first), (second_key, second) in combinations(packed, 2)
+        (
+            changed_pixels(unpack(packed[one]), unpack(packed[other])),
+            frame_key(one),
+            frame_key(other),
+        )
+        for one, other in combinations(sorted(packed), 2)
     )
     return min(gaps, default=None)
 

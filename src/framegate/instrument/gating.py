@@ -1,11 +1,9 @@
 """The golden gate within a run: its report, and family B of the panel."""
 
-from collections.abc import Iterator
-
 from msgspec import structs
 
 from framegate.golden.capture import Capture
-from framegate.golden.gate import BLESSED_THIS_RUN, GATE_UNDECLARED, compare_scene, goldens_of
+from framegate.golden.gate import BLESSED_THIS_RUN, GATE_UNDECLARED, compare_scene
 from framegate.golden.pins import closest_pair, resolve_frames
 from framegate.golden.store import scene_folder
 from framegate.model.row import Cell, GoldenReport
@@ -13,6 +11,7 @@ from framegate.model.take import Take
 from framegate.panel.golden_side import GOLDEN_METRICS, GoldenTally, golden_cells
 from framegate.pixels.canonical import blanked
 from framegate.pixels.frame import Pixels
+from framegate.pixels.packing import pack
 
 UNGATED_CELLS = GOLDEN_METRICS.withheld("gated", gate=GATE_UNDECLARED)
 
@@ -26,24 +25,22 @@ class Gate:
 
     def verdict(self, capture: Capture) -> tuple[GoldenReport, dict[str, Cell]]:
         scene = self._take.scene
-        report = compare_scene(capture, times=scene.pin, root=self._take.root)
+        pinned: dict[int, bytes] = {}  # compressed, since there may be many
+
+        def keep(index: int, pixels: Pixels) -> None:
+            pinned[index] = pack(blanked(pixels, scene.ignore))
+
+        report = compare_scene(capture, times=scene.pin, root=self._take.root, show_pinned=keep)
         if report.identical and self._records != self._record_times():
             report = BLESSED_THIS_RUN
         if report.gate == GATE_UNDECLARED and GATE_UNDECLARED in scene.accept:
             report = structs.replace(report, accepted=True)
-        pinned = self._pinned(report, capture)
-        closest = closest_pair((index, blanked(each, scene.ignore)) for index, each in pinned)
-        return report, golden_cells(GoldenTally(report, closest))
-
-    def _pinned(self, report: GoldenReport, capture: Capture) -> Iterator[tuple[int, Pixels]]:
-        """Yield today's pinned frames: from the goldens if they are equal, to spare a render."""
-        goldens = goldens_of(capture, self._take.root)
-        if report.identical and (record := goldens.record()):
-            return ((pin.index, goldens.picture(record, pin)) for pin in record.pinned)
-        times = self._take.scene.pin or ()
-        return capture.pictures(
-            report.pinned or [pin.index for pin in resolve_frames(capture, times)]
-        )
+        if not report.identical:
+            pinned.clear()
+            declared = () if report.pinned else resolve_frames(capture, scene.pin or ())
+            for index, pixels in capture.pictures(report.pinned or [pin.index for pin in declared]):
+                keep(index, pixels)
+        return report, golden_cells(GoldenTally(report, closest_pair(pinned)))
 
     def _record_times(self) -> dict[str, int]:
         records = scene_folder(self._take.root, self._take.name).glob("bless-*.json")

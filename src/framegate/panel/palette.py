@@ -8,7 +8,6 @@ import numpy as np
 from framegate.model.notation import Colour, hex_of
 from framegate.model.row import OffPaletteColour
 from framegate.pixels.colours import ColourCounts, Stretches
-from framegate.pixels.frame import Bytes
 
 _LISTED = 10
 _BLEND_TOLERANCE = 3
