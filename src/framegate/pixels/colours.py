@@ -94,7 +94,7 @@ def _distinct(colours: Line, seen: Line) -> tuple[int, int]:
     for colour in colours:
         word, shift = colour >> 6, np.uint64(colour & 62)
         bits = np.uint64(1 | (colour & 1) << 1)
-        new = np.int64(bits & ~(seen[word] >> shift))
+        new = int(np.int64(bits & ~(seen[word] >> shift)))
         anywhere, on_edges = anywhere + (new & 1), on_edges + (new >> 1)
         seen[word] |= bits << shift
     for colour in colours:
