@@ -110,7 +110,7 @@ def test_missing_programs_come_with_the_command_that_gets_them(tmp_path, monkeyp
     with Studio() as studio, pytest.raises(FramegateError, match="did not start"):
         pixels_of(take_of(tmp_path, chromium=sys.executable), studio)
     monkeypatch.setattr(browser, "find_spec", lambda name: None)
-    with Studio() as studio, pytest.raises(FramegateError, match=r"framegate\[browser\]"):
+    with Studio() as studio, pytest.raises(FramegateError, match="pip install playwright"):
         pixels_of(take_of(tmp_path), studio)
 
 
