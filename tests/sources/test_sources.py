@@ -80,6 +80,7 @@ def test_every_source_yields_its_frames_in_order_and_again(tmp_path, monkeypatch
         ("return 1 / 0", "frame 0: ZeroDivisionError: division by zero (scene.py, line 3)"),
         ("return None", "NoneType"),
         ("return '<svg'", "ValueError"),
+        ('return \'<svg width="200in" viewBox="0 0 9 30000"/>\'', "the SVG is 19200×30000"),
         ("sys.exit(0)", "SystemExit"),
         ("print('last words'); os._exit(7)", "status 7. It printed:\n  | last words"),
         ("os._exit(0)", "status 0"),

@@ -18,10 +18,9 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import IO, Any, NamedTuple
 
-import resvg_py
-
 from framegate.errors import FramegateError
 from framegate.media.arrays import ArrayReader
+from framegate.media.svg import RESVG_BUILD, png_of_svg
 from framegate.model.notation import nearest
 from framegate.pixels.packing import pack
 
@@ -106,18 +105,13 @@ def _messages(request: Request) -> Iterator[Ready | Drawn | Done]:
         try:
             drawn = draw(t, **knobs)
             is_svg = isinstance(drawn, str)
-            data = _rasterised(drawn) if is_svg else pack(reader.read(drawn))
+            data = png_of_svg(drawn) if is_svg else pack(reader.read(drawn))
         except Exception as error:
             raise FramegateError(f"frame {index}: {_described(error, request.root)}") from error
         if index == 0:
-            yield Ready(frozenset(named), takes_any, resvg_py.__resvg_version__ if is_svg else None)
+            yield Ready(frozenset(named), takes_any, RESVG_BUILD if is_svg else None)
         yield Drawn(data, is_svg)
     yield Done()
-
-
-def _rasterised(svg: str) -> bytes:
-    # Finding the system's fonts takes longer than drawing a frame.
-    return bytes(resvg_py.svg_to_bytes(svg, dpi=96, skip_system_fonts="text" not in svg))
 
 
 def _function(root: Path, target: str) -> Callable[..., Any]:
