@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 
+import av
 import numpy as np
 import plain_panel as plain
 import pytest
@@ -141,3 +142,18 @@ def test_diff_refuses_a_damaged_frame_even_where_both_sides_have_it(frames):
     picture.write_bytes(picture.read_bytes()[:100])
     with pytest.raises(framegate.FramegateError, match="frame_005"):
         framegate.diff(frames, frames)
+
+
+def test_a_tag_that_is_not_utf8_harms_nothing(frames, tmp_path):
+    video = write_video(tmp_path / "clip.mov", slide_frames(), "mjpeg", "yuv420p", strict="-2")
+    with av.open(video) as plain_file, av.open(tmp_path / "tagged.mov", "w") as tagged:
+        stream = tagged.add_stream_from_template(plain_file.streams[0])
+        stream.metadata["encoder"] = "cafX"
+        for packet in filter(lambda packet: packet.size, plain_file.demux()):
+            packet.stream = stream
+            tagged.mux(packet)
+    video.write_bytes((tmp_path / "tagged.mov").read_bytes().replace(b"cafX", b"caf\xe9"))
+    environment = cli("measure", frames, video, "--json", cwd=tmp_path).json["provenance"][
+        "environment"
+    ]
+    assert environment["encode_side"]["encoder_build"].startswith("caf")

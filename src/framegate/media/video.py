@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from fractions import Fraction
 from itertools import chain
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 import av
 from av import VideoCodecContext, VideoFrame, VideoStream
@@ -27,6 +27,10 @@ from framegate.pixels.convert import to_planes
 from framegate.pixels.planes import PlaneFormat
 
 _RGB_AS_PLANES = PlaneFormat(shift_x=0, shift_y=0)
+# PyAV 18 raises on a tag that is not UTF-8 unless told otherwise; 19 has no such option or need.
+_ANY_TAGS: dict[str, Any] = (
+    {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
+)
 _LONGEST_AUDIO_WARM_UP = 1105  # samples, in MP3; AAC takes 1024 and Opus 312
 
 
@@ -41,7 +45,7 @@ def open_video(path: Path, matte: Colour = (0, 0, 0)) -> Iterator["Video"]:
             # Probing must not decode before the size is checked. MPEG-4 part 2 alone needs it to
             # state a size, and cannot pass the limit.
             container_options={"protocol_whitelist": "file", "codec_whitelist": "mpeg4"},
-            metadata_errors="replace",
+            **_ANY_TAGS,
         )
     with closing(container):
         yield Video(path, container, matte)
@@ -130,10 +134,10 @@ class Video:
             else "rgb",
             rotation=rotation,
             mirrored=mirrored,
-            pixel_aspect=stream.sample_aspect_ratio or Fraction(1),
-            rate=stream.guessed_rate or stream.average_rate,
+            pixel_aspect=_fraction(stream.sample_aspect_ratio) or Fraction(1),
+            rate=_fraction(stream.guessed_rate or stream.average_rate),
             rate_is_stated=matroska,
-            tick=stream.time_base or Fraction(0),
+            tick=_fraction(stream.time_base) or Fraction(0),
             audio_lead=_audio_lead(self._container) if matroska else Fraction(0),
             encoder_build=self._signature.build or _tag(stream, "encoder"),
             encoder_threads=self._signature.threads,
@@ -176,8 +180,14 @@ def _strict_decoder(stream: VideoStream) -> VideoCodecContext:
     return decoder
 
 
+def _fraction(rational: Fraction | None) -> Fraction | None:
+    """PyAV 19 has a type of its own for these, which only looks like a Fraction."""
+    return Fraction(rational.numerator, rational.denominator) if rational else None
+
+
 def _tag(stream: VideoStream, key: str) -> str | None:
-    return next((value for name, value in stream.metadata.items() if name.lower() == key), None)
+    values = (value for name, value in stream.metadata.items() if name.lower() == key)
+    return next((value.encode(errors="replace").decode() for value in values), None)
 
 
 def _orientation(frame: VideoFrame) -> tuple[int, bool]:
