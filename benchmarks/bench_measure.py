@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -9,12 +10,38 @@ import peers
 from clips import PALETTE, UHD, Clip, clip, lossless, repeated
 from harness import FRAMEGATE, Cost, Figure, cost_of
 
+_SHARE_OF_FINDINGS = """
+import sys, time
+import framegate
+from framegate.delivery import Inspector
+
+spent = []
+def timed(method):
+    def call(*arguments):
+        started = time.thread_time()
+        result = method(*arguments)
+        spent.append(time.thread_time() - started)
+        return result
+    return call
+
+for name in ("look", "add", "findings"):
+    setattr(Inspector, name, timed(getattr(Inspector, name)))
+framegate.measure(*sys.argv[1:])
+print(100 * sum(spent) / (time.process_time() - sum(spent)))
+"""
+
 
 def measure(work: Path) -> Iterator[Figure]:
     short = clip(work)
     long = repeated(short, 10)
     yield from _beside_an(work, short)
     yield from _beside_libvmaf(work, short, long)
+    added = subprocess.check_output(
+        [sys.executable, "-c", _SHARE_OF_FINDINGS, long.frames, long.video]
+    )
+    yield Figure(
+        "What alignment and findings add to `measure`", float(added), "% of CPU time", at_most=10
+    )
     yield from _beside_odiff(work, repeated(short, 5), repeated(clip(work, start=1), 5))
     yield from _beside_x264(work, short, long)
 

@@ -186,3 +186,9 @@ def test_bare_compare_says_which_rows_it_took_and_which_it_left_out(blessed):
     ended = cli("compare", cwd=blessed)
     assert ended.status == 1
     assert 'left out "2999-01-01-nogit.json"' in ended.err and "-nogit-2.json" in ended.err
+
+
+def test_report_opens_the_page_in_the_users_browser(blessed):
+    assert cli("report", cwd=blessed).status == 2
+    cli("run", cwd=blessed)
+    assert "opened file://" in cli("report", cwd=blessed, BROWSER="echo opened %s").out

@@ -188,3 +188,14 @@ def test_a_patch_matches_a_file_with_windows_line_ends(blessed):
     edit(blessed / "scene.py", "\n", "\r\n")
     patch = Patch("scene.py", "else 1\n", "else 1\n    index += 1\n")
     assert outcomes(blessed, Lever("early", patch=patch)) == ("pass", ["caught"])
+
+
+def test_a_users_knob_reaches_a_command_that_does_not_declare_it(tmp_path):
+    root = blessed_project(tmp_path, COMMAND)
+    knobs = "**__import__('json').loads(__import__('os').environ['FRAMEGATE_KNOBS'])"
+    edit(root / "render.py", "draw(index / 24)", f"draw(index / 24, {knobs})")
+    levers = Lever("jagged", knobs={"antialias": False}), Lever("idle", knobs={"scale": 1})
+    assert outcomes(root, *levers, "disabled_aa") == (
+        "fail",
+        ["caught", "not_applied", "unsupported"],
+    )

@@ -1,5 +1,6 @@
 """The commands that work on rows alone."""
 
+import os
 import sys
 import webbrowser
 from pathlib import Path
@@ -95,7 +96,7 @@ def merge(
 
 def report(
     open_it: Annotated[
-        bool, Option("--open/--no-open", help="Open it, when at a terminal.")
+        bool, Option("--open/--no-open", help="Open it, at a terminal or with BROWSER set.")
     ] = True,
     root: Root = None,
     as_json: AsJson = False,
@@ -106,7 +107,7 @@ def report(
     path = report_path(find_root(root))
     if not path.is_file():
         raise FramegateError("there is no report yet. Run `framegate check` first.")
-    if open_it and sys.stdout.isatty():
+    if open_it and (sys.stdout.isatty() or "BROWSER" in os.environ):
         webbrowser.open(path.as_uri())
     finish(Outcome.PASS, as_json, {"report": path}, lambda: [said(str(path))])
 

@@ -94,7 +94,7 @@ class _Rig:
         if why := self._why_unsupported(lever):
             return Unpulled("unsupported", why)
         # A function that takes **knobs may or may not have the knob; only the result can tell.
-        certain = lever.needed_knobs <= self._footage.knobs
+        certain = lever.needed_knobs <= self._footage.knobs or not lever.only_where_supported
         no_effect: Literal["not_applied", "unsupported"] = (
             "not_applied" if certain else "unsupported"
         )
@@ -130,10 +130,14 @@ class _Rig:
     def _why_unsupported(self, lever: Lever) -> str | None:
         if lever.scenes and self._take.name not in lever.scenes:
             return "the lever names other scenes"
-        lacking = lever.needed_knobs - self._footage.knobs
-        if lacking and not self._footage.takes_any_knob:
-            return f"it has no knob `{min(lacking)}`"
         scenes = [take.scene for take in _with_shots(self._take)]
+        lacking = lever.needed_knobs - self._footage.knobs
+        # A page or a command is handed every knob, so a user's own lever needs no declaration.
+        handed_on = not lever.only_where_supported and any(
+            each.page or each.command for each in scenes
+        )
+        if lacking and not (self._footage.takes_any_knob or handed_on):
+            return f"it has no knob `{min(lacking)}`"
         if lever.args and not any(scene.command for scene in scenes):
             return "it has no command to take arguments"
         if lever.env and not any(scene.command or scene.python for scene in scenes):

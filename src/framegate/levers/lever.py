@@ -36,6 +36,7 @@ class Lever:
     expect: Mapping[str, Expectation] = field(default_factory=dict)
     scenes: Sequence[str] = ()
 
+    only_where_supported: bool = False  # a scene without its knob is no fault of the lever's
     supersample: int | None = None
     frame_filter: FrameFilter | None = None
     encode: Encode | None = None

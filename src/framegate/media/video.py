@@ -180,7 +180,7 @@ def _strict_decoder(stream: VideoStream) -> VideoCodecContext:
     return decoder
 
 
-def _fraction(rational: Fraction | None) -> Fraction | None:
+def _fraction(rational: Any) -> Fraction | None:
     """PyAV 19 has a type of its own for these, which only looks like a Fraction."""
     return Fraction(rational.numerator, rational.denominator) if rational else None
 
