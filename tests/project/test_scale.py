@@ -153,9 +153,7 @@ def test_a_scene_waits_until_there_is_memory_for_it():
 
 def test_a_cluster_gives_the_plain_numbers_also_when_a_worker_is_killed(corpus, cluster):
     root, plain = corpus
-    kill_once(
-        root, "__import__('psutil').Process().parent().ppid()"
-    )  # the renderer's host's parent
+    kill_once(root, "__import__('psutil').Process().parent().ppid()")  # the worker
     workers = {worker.pid for worker in cluster.workers.values()}
     result = framegate.run(root=root, cluster=cluster.scheduler_address, cache=False)
     assert (numbers_of(result), result.row_path.parent.name) == (plain, "ledger")

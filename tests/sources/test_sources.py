@@ -214,3 +214,10 @@ def test_shots_of_two_sizes_are_refused(tmp_path):
     write_frames(tmp_path / "a", slide_frames(2))
     write_frames(tmp_path / "b", [frame[:8] for frame in slide_frames(2)])
     assert '"a" is 64×48' in error_of(write_project(tmp_path, toml))
+
+
+def test_unseeded_random_numbers_differ_between_scenes_as_between_processes(tmp_path):
+    scene = "import numpy\ndef draw(t):\n    return numpy.random.rand(8, 8)"
+    root = write_project(tmp_path, SLIDE + SLIDE.replace("slide", "second"), scene=scene)
+    scenes = framegate.run(root=root, jobs=1).row.scenes.values()
+    assert len({scene.provenance.source_pixels_sha256 for scene in scenes}) == 2

@@ -27,9 +27,7 @@ class Unpulled(Struct, frozen=True):
 class SceneExam(Struct, frozen=True):
     baseline: SceneResult
     unfit: str | None = None  # why the baseline cannot serve as one
-    own_encode: SceneBlock | None = (
-        None  # the baseline again, for levers that need framegate's encode
-    )
+    own_encode: SceneBlock | None = None  # the baseline with framegate's encode as its video
     pulls: dict[str, SceneBlock | Unpulled] = {}
 
 
@@ -63,9 +61,7 @@ class _Rig:
 
     def __init__(self, take: Take, bench: Workbench, gate: Gate, footage: Footage) -> None:
         self._take, self._gate = take, gate
-        self._bench = replace(
-            bench, use_cache=False
-        )  # an exam tests the instrument, not its memory
+        self._bench = replace(bench, use_cache=False)  # the instrument is tested, not its memory
         self.baseline = judge(take, footage, bench, gate, pictures=True)
         self._footage = replace(footage, count=self.baseline.block.provenance.n_frames)
 

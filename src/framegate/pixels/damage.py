@@ -137,9 +137,13 @@ def _cr_error(
 ) -> int:
     total, source, delivered = 0, lines[0, : edges.shape[1]], lines[1]
     for row in range(1, edges.shape[0] - 1):
+        edge, any_edge, in_row = edges[row], np.uint8(0), np.int32(0)
+        for x in range(edge.size):
+            any_edge = np.uint8(any_edge | edge[x])
+        if not any_edge:
+            continue
         component_line(rgb[row], weights, depth, source)
         _full_chroma_line(cr, row, edges, depth, lines[2], delivered)
-        edge, in_row = edges[row], np.int32(0)
         for x in range(edge.size):
             in_row = np.int32(in_row + edge[x] * np.int32(abs(np.int32(delivered[x] - source[x]))))
         total += int(in_row)

@@ -4,6 +4,7 @@ It reads one `Request` after another from standard input and answers each with `
 and `Done`, or with `Failed`. Where forking is safe, each request gets a fresh copy of the process.
 """
 
+import gc
 import importlib
 import importlib.util
 import inspect
@@ -57,11 +58,15 @@ def serve() -> None:
     requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)  # what a scene prints goes to the log
-    pack(ArrayReader().read([[0]]))  # loads the codec once, rather than in every fork
+    # What numpy and imagecodecs load on first use is loaded once here, rather than in every fork.
+    pack(ArrayReader().read([[0]]))
+    reseed = importlib.import_module("numpy.random").seed
+    gc.freeze()  # or a fork's first collection would copy every page that holds an object
     with suppress(EOFError):
         while True:
             request = pickle.load(requests)
             if not FORKS or (child := os.fork()) == 0:
+                reseed()  # as in a new process
                 _answer(request, answers)
                 os._exit(0)
             if status := os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]):
