@@ -41,11 +41,21 @@ def measure(work: Path) -> Iterator[Figure]:
         (["bless", "--reason", "new"], "goldens/a", _goldens),
         (["run"], "ledger", _ledger),
     ):
+        began = time.monotonic()
+        with _started(command, start, root, root / watched):
+            writing = time.monotonic()
+        ended = time.monotonic()
         states: Counter[str] = Counter()
         for attempt in range(KILLS):
-            shutil.rmtree(root, ignore_errors=True)
-            shutil.copytree(start, root)
-            _kill(command, root, root / watched if attempt % 2 else None, chance)
+            # Writing takes a small part of the time, so every second kill waits for it to begin.
+            late = attempt % 2
+            with _started(command, start, root, root / watched if late else None) as process:
+                time.sleep(
+                    chance.random() ** 2 * (ended - writing)
+                    if late
+                    else chance.uniform(0, ended - began)
+                )
+                process.kill()
             states[state_of(root)] += 1
         detail = ", ".join(f"{count} {state}" for state, count in sorted(states.items()))
         yield Figure(
@@ -57,18 +67,17 @@ def measure(work: Path) -> Iterator[Figure]:
         )
 
 
-def _kill(command: list[str], root: Path, watched: Path | None, chance: random.Random) -> None:
-    """Writing takes a hundredth of the time, so every second kill waits for it to begin."""
+def _started(command: list[str], start: Path, root: Path, watched: Path | None) -> subprocess.Popen:
+    """Start the command in a fresh copy, and return once it has touched `watched`."""
+    shutil.rmtree(root, ignore_errors=True)
+    shutil.copytree(start, root)
     untouched = watched and watched.stat().st_mtime_ns
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    process = subprocess.Popen(
-        [*FRAMEGATE, *command], cwd=root, env=os.environ | {"SHADE": "200"}, **quiet
-    )
+    env = os.environ | {"SHADE": "200"}
+    process = subprocess.Popen([*FRAMEGATE, *command], cwd=root, env=env, **quiet)
     while watched and watched.stat().st_mtime_ns == untouched and process.poll() is None:
         time.sleep(0.0002)
-    time.sleep(chance.uniform(0, 0.012 if watched else 1.0))
-    process.kill()
-    process.wait()
+    return process
 
 
 def _goldens(root: Path) -> str:
