@@ -10,7 +10,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from fractions import Fraction
-from itertools import chain, count
+from itertools import chain, count, repeat
 from pathlib import Path
 from typing import Self
 
@@ -20,7 +20,7 @@ from av import Packet, VideoCodecContext, VideoFrame, VideoStream
 from framegate.errors import FramegateError
 from framegate.media.info import Picture, VideoInfo
 from framegate.media.signature import signature_in
-from framegate.media.unpack import planes_of, view_of
+from framegate.media.unpack import frame_of, pix_fmt_of, planes_of
 from framegate.pixels.planes import PlaneFormat, Planes
 
 _BT709 = _LIMITED = 1
@@ -60,7 +60,7 @@ class OwnEncode:
         self.stream_bytes = self.file_bytes = 0
         self.stream_sha256 = ""
         self._rate = rate
-        self._pix_fmt = "yuv420p" if shift else "yuv444p"
+        self._pix_fmt = pix_fmt_of(self.plane_format)
         self._options = _x264_options(crf, x264_params or {})
 
     def __enter__(self) -> Self:
@@ -106,17 +106,10 @@ class OwnEncode:
 
     def _packets(self, planes: Iterator[Planes]) -> Iterator[Packet[VideoStream]]:
         queued: deque[Future[list[Packet[VideoStream]]]] = deque()
-        for frame in chain(map(self._frame, count(), planes), [None]):
+        for frame in chain(map(frame_of, planes, count(), repeat(1 / self._rate)), [None]):
             queued.append(self._x264.submit(self._encode, frame))
             while len(queued) > (0 if frame is None else _FRAMES_QUEUED):
                 yield from queued.popleft().result()
-
-    def _frame(self, index: int, planes: Planes) -> VideoFrame:
-        frame = VideoFrame(*self.info.size, self._pix_fmt)
-        for target, samples in zip(frame.planes, (planes.y, planes.cb, planes.cr), strict=True):
-            view_of(target)[:] = samples
-        frame.pts, frame.time_base = index, 1 / self._rate
-        return frame
 
     def _encode(self, frame: VideoFrame | None) -> list[Packet[VideoStream]]:
         with _encoding():

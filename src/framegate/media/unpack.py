@@ -1,6 +1,7 @@
 """Taking the samples out of FFmpeg's frames, without its colour conversions."""
 
 import threading
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -55,9 +56,7 @@ def plane_format_of(frame: VideoFrame, name: object) -> PlaneFormat:
 def planes_of(frame: VideoFrame, plane_format: PlaneFormat) -> Planes:
     """Return a YUV frame's planes, which share its memory where their rows have no padding."""
     if len(frame.planes) < 3:
-        chroma = "420" if plane_format.shift_y else "422" if plane_format.shift_x else "444"
-        depth = f"{plane_format.depth}le" if plane_format.depth > 8 else ""
-        frame = _repacked(frame, f"yuv{chroma}p{depth}")
+        frame = _repacked(frame, pix_fmt_of(plane_format))
     y, cb, cr = (_samples(frame, index) for index in range(3))
     for axis, of_four in enumerate((frame.format.chroma_height(4), frame.format.chroma_width(4))):
         if of_four == 1:  # 4:1:1 and 4:1:0 are handed on as 4:2:2 and 4:2:0
@@ -81,6 +80,22 @@ def pixels_of(frame: VideoFrame, plane_format: PlaneFormat) -> Pixels:
         return with_colour_channels(_expanded(samples) if limited_grey else samples)
     packed = [["rgb24", "rgba"], ["rgb48le", "rgba64le"]][depth > 8][has_alpha(frame)]
     return np.array(_repacked(frame, packed).to_ndarray(), order="C")
+
+
+def frame_of(planes: Planes, index: int, tick: Fraction) -> VideoFrame:
+    """Copy planes into a frame for FFmpeg, shown at `index` ticks."""
+    height, width = planes.y.shape
+    frame = VideoFrame(width, height, pix_fmt_of(planes.format))
+    for target, samples in zip(frame.planes, (planes.y, planes.cb, planes.cr), strict=True):
+        view_of(target, samples.dtype.str)[:] = samples
+    frame.pts, frame.time_base = index, tick
+    return frame
+
+
+def pix_fmt_of(plane_format: PlaneFormat) -> str:
+    """Return FFmpeg's name for planar YUV of this format."""
+    chroma = [["444", "422"], ["440", "420"]][plane_format.shift_y][plane_format.shift_x]
+    return f"yuv{chroma}p" + (f"{plane_format.depth}le" if plane_format.depth > 8 else "")
 
 
 def view_of(plane: VideoPlane, dtype: str = "u1") -> Plane:

@@ -14,7 +14,7 @@ import av.filter
 
 from framegate.errors import FramegateError
 from framegate.media.info import VideoInfo
-from framegate.media.unpack import view_of
+from framegate.media.unpack import frame_of, pix_fmt_of
 from framegate.pixels.planes import Planes
 from framegate.threads import cores
 
@@ -27,13 +27,10 @@ class Scorer:
     """Scores what is `wanted`, as far as the picture is large enough for it."""
 
     def __init__(self, info: VideoInfo, wanted: tuple[str, ...]) -> None:
-        self._size, self._wanted, format = info.size, wanted, info.format
+        self._size, self._wanted = info.size, wanted
         possible = {"vmaf"} | ({"cambi"} if max(info.size) >= _CAMBI_SIDE else set())
         self._names = possible & set(wanted) if min(info.size) >= _SMALLEST_SIDE else set()
-        chroma = {(1, 1): "420", (1, 0): "422", (0, 1): "440", (0, 0): "444"}[
-            format.shift_x, format.shift_y
-        ]
-        self._pix_fmt = f"yuv{chroma}p" + (f"{format.depth}le" if format.depth > 8 else "")
+        self._pix_fmt = pix_fmt_of(info.format)
         self._graph: av.filter.Graph | None = None
         self._inputs: list[av.filter.context.FilterContext] = []
         self._times = count()
@@ -53,7 +50,7 @@ class Scorer:
     def add(self, reference: Planes, delivered: Planes) -> None:
         if self._graph:
             time = next(self._times)
-            self._push([self._frame(planes, time) for planes in (delivered, reference)])
+            self._push([frame_of(planes, time, _TICK) for planes in (delivered, reference)])
 
     def scores(self) -> dict[str, list[float]]:
         """Finish, and return each wanted score for each frame."""
@@ -83,13 +80,6 @@ class Scorer:
         scoring.link_to(graph.add("buffersink"))
         graph.configure()
         return graph
-
-    def _frame(self, planes: Planes, time: int) -> av.VideoFrame:
-        frame = av.VideoFrame(*self._size, self._pix_fmt)
-        for target, samples in zip(frame.planes, (planes.y, planes.cb, planes.cr), strict=True):
-            view_of(target, samples.dtype.str)[:] = samples
-        frame.pts, frame.time_base = time, _TICK
-        return frame
 
     def _push(self, frames: list[av.VideoFrame | None]) -> None:
         assert self._graph
