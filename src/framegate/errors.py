@@ -15,3 +15,10 @@ class ComparisonError(FramegateError):
 
 class MutationError(FramegateError):
     """A lever could not be pulled, or was pulled and left no trace."""
+
+
+FORESEEN = (FramegateError, OSError, MemoryError)  # any other exception is a fault in framegate
+
+
+def message_of(error: Exception) -> str:
+    return str(error) or "out of memory."

@@ -9,9 +9,9 @@ import typer
 from framegate import __version__
 from framegate.cli import clips, machine, project, rows
 from framegate.cli.output import complain
-from framegate.cli.process import tune_process
-from framegate.errors import FramegateError
+from framegate.errors import FORESEEN, message_of
 from framegate.model.outcome import Outcome
+from framegate.tuning import tune_process
 
 app = typer.Typer(
     help="Did this commit change or damage the video, and could this check have noticed?",
@@ -49,8 +49,8 @@ def main() -> None:
     tune_process()
     try:
         app(prog_name="framegate")
-    except (FramegateError, OSError, MemoryError) as error:
-        complain(str(error) or "out of memory.")
+    except FORESEEN as error:
+        complain(message_of(error))
         sys.exit(Outcome.ERROR.exit_status)
     except Exception:  # Python's own status for this, 1, would read as a verdict
         traceback.print_exc()

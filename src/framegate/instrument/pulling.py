@@ -126,7 +126,7 @@ class _Rig:
     def _why_unsupported(self, lever: Lever) -> str | None:
         if lever.scenes and self._take.name not in lever.scenes:
             return "the lever names other scenes"
-        scenes = [take.scene for take in _with_shots(self._take)]
+        scenes = [take.scene for take in self._take.with_shots()]
         lacking = lever.needed_knobs - self._footage.knobs
         # A page or a command is handed every knob, so a user's own lever needs no declaration.
         handed_on = not lever.only_where_supported and any(
@@ -169,9 +169,3 @@ def _sized(take: Take, size: tuple[int, int]) -> Take:
     """Declare the baseline's size, so that a renderer that ignores `scale` is noticed."""
     shots = tuple(_sized(shot, size) for shot in take.shots)
     return replace(take, scene=structs.replace(take.scene, size=size), shots=shots)
-
-
-def _with_shots(take: Take) -> Iterator[Take]:
-    yield take
-    for shot in take.shots:
-        yield from _with_shots(shot)

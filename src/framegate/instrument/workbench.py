@@ -1,18 +1,20 @@
 """What the scenes of one command share: renderers, memory, the cache and the progress display."""
 
-import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
-from pathlib import Path
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
+from framegate.instrument.memory import MemoryBudget, Reserve
 from framegate.model.take import Take
 from framegate.pixels.frame import Frame
 from framegate.sources.footage import Footage, open_footage
 from framegate.sources.rendering import Studio
 
 Progress = Callable[[str, int, int | None], None]  # what is being done, how much, and of how much
+Result = TypeVar("Result")
+Work = Callable[[Take, "Workbench"], Result]  # what a command does with each scene
 
 _BYTES_PER_PIXEL = 250  # x264's lookahead and the frames in flight
 _UNCOUNTED_BYTES = 2**27  # scenes that need less are never kept waiting
@@ -27,6 +29,7 @@ class Workbench:
     studio: Studio
     use_cache: bool = False
     progress: Progress = ignore_progress
+    reserved: Reserve = field(default_factory=lambda: MemoryBudget().reserved)
 
     @contextmanager
     def footage(self, take: Take, *, afresh: bool = False) -> Iterator[Footage]:
@@ -35,15 +38,10 @@ class Workbench:
         with open_footage(take, studio) as footage:
             yield replace(footage, frames=lambda: self._watched(footage, take.name))
 
-    @contextmanager
-    def room_for(self, footage: Footage) -> Iterator[None]:
+    def room_for(self, footage: Footage) -> AbstractContextManager[None]:
         """Wait until the machine has the memory to measure this beside the other scenes."""
         need = footage.pixels * _BYTES_PER_PIXEL
-        if need < _UNCOUNTED_BYTES:
-            yield
-            return
-        with self.studio.shared(_memory).reserved(need):
-            yield
+        return nullcontext() if need < _UNCOUNTED_BYTES else self.reserved(need)
 
     def _watched(self, footage: Footage, label: str) -> Iterator[Frame]:
         done = 0
@@ -56,33 +54,3 @@ class Workbench:
                 done += 1
         finally:
             self.progress(label, done, done)
-
-
-class MemoryBudget:
-    def __init__(self, most_bytes: int) -> None:
-        self._most, self._taken = most_bytes, 0
-        self._changed = threading.Condition()
-
-    @contextmanager
-    def reserved(self, need: int) -> Iterator[None]:
-        """A scene that exceeds the whole budget runs alone."""
-        with self._changed:
-            self._changed.wait_for(lambda: not self._taken or self._taken + need <= self._most)
-            self._taken += need
-        try:
-            yield
-        finally:
-            with self._changed:
-                self._taken -= need
-                self._changed.notify_all()
-
-
-@contextmanager
-def _memory() -> Iterator[MemoryBudget]:
-    """Budget half of what is free, and leave the rest to the renderers."""
-    import psutil
-
-    free = psutil.virtual_memory().available
-    with suppress(OSError, ValueError):  # a container's limit, where there is one
-        free = min(free, int(Path("/sys/fs/cgroup/memory.max").read_text()))
-    yield MemoryBudget(free // 2)

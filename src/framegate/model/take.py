@@ -54,6 +54,12 @@ class Take:
     def declared_rate(self) -> Fraction | None:
         return None if self.scene.fps is None else parse_rate(self.scene.fps)
 
+    def with_shots(self) -> Iterator[Take]:
+        """Yield this take and all the shots within it."""
+        yield self
+        for shot in self.shots:
+            yield from shot.with_shots()
+
     def frame_times(self) -> list[float]:
         """Return the times that a drawn scene is asked for; `duration` itself is never one."""
         rate = self.declared_rate or DEFAULT_RATE

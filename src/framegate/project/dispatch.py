@@ -5,18 +5,15 @@ from concurrent.futures import Executor, ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from typing import TypeVar
 
-from framegate.errors import FramegateError
+from framegate.errors import FORESEEN, FramegateError, message_of
 from framegate.instrument.cache import trim_caches
-from framegate.instrument.workbench import Progress, Workbench, ignore_progress
+from framegate.instrument.workbench import Progress, Result, Work, Workbench, ignore_progress
 from framegate.model.take import Take
-from framegate.sources.processes import RendererKilled
+from framegate.project.workers import SCENES_WORTH_WORKERS, default_jobs, in_a_worker
+from framegate.sources.processes import Killed
 from framegate.sources.rendering import Studio
-from framegate.threads import cores
 
-Result = TypeVar("Result")
-Work = Callable[[Take, Workbench], Result]
 Task = Callable[[Take], Result | FramegateError]
 
 
@@ -51,16 +48,14 @@ def for_each_scene(
 
 
 def attempt(work: Work[Result], bench: Workbench, take: Take) -> Result | FramegateError:
-    """Return the scene's result or its error. A renderer that was killed gets a second try."""
+    """Return the scene's result or its error. A process that was killed gets a second try."""
     try:
         try:
             return work(take, bench)
-        except RendererKilled:
+        except Killed:
             return work(take, bench)
-    except FramegateError as error:
-        return error
-    except (OSError, MemoryError) as error:
-        return FramegateError(f"{str(error) or 'out of memory'}.")
+    except FORESEEN as error:
+        return FramegateError(message_of(error))
 
 
 def described(errors: dict[str, str]) -> str:
@@ -79,8 +74,10 @@ def _executor(
         return
     if means.jobs is not None and means.jobs < 1:
         raise FramegateError(f"jobs is {means.jobs}. Give 1 or more.")
-    # Threads suffice: renderers are processes of their own, and codecs and kernels release the GIL.
-    pool = ThreadPoolExecutor(means.jobs or cores(), "framegate-scene")
+    jobs = means.jobs or default_jobs()
+    if jobs > 1 and len(takes) >= SCENES_WORTH_WORKERS:
+        work = partial(in_a_worker, work)
+    pool = ThreadPoolExecutor(jobs, "framegate-scene")
     try:
         with Studio() as studio:
             yield pool, partial(attempt, work, Workbench(studio, means.cache, means.progress))

@@ -20,8 +20,8 @@ _QUOTED_BYTES, _QUOTED_LINES = 4000, 12
 _NOISE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|Traceback \(most recent call last\):?")
 
 
-class RendererKilled(FramegateError):
-    """Something else killed the renderer, as a system that is short of memory does."""
+class Killed(FramegateError):
+    """Something else killed the process, as a system that is short of memory does."""
 
 
 class Processes:
@@ -96,7 +96,7 @@ def timed_out(who: str, log: IO[bytes]) -> FramegateError:
 def died(who: str, status: int, log: IO[bytes]) -> FramegateError:
     if status >= 0:
         return FramegateError(f"{who} exited with status {status}.{_quotation(log)}")
-    kind = RendererKilled if -status == signal.SIGKILL else FramegateError
+    kind = Killed if -status == signal.SIGKILL else FramegateError
     return kind(f"{who} died of signal {-status} ({signal.strsignal(-status)}).{_quotation(log)}")
 
 

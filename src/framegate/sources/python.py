@@ -1,14 +1,8 @@
 """The `python` source: a function from time to an array, an image or SVG text."""
 
-import pickle
-import queue
-import subprocess
-import sys
-import tempfile
-import threading
 import time
 from collections.abc import Generator, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from itertools import count
 from typing import Any
@@ -19,12 +13,11 @@ from framegate.model.notation import DEFAULT_RATE
 from framegate.model.take import Take
 from framegate.pixels.frame import Frame
 from framegate.pixels.packing import packed_frame
-from framegate.sources.processes import Processes, died, timed_out
+from framegate.sources import python_host
+from framegate.sources.processes import Processes, died
 from framegate.sources.python_host import FORKS, Done, Failed, Ready, Request
 from framegate.sources.rendering import Renderer, Rendering, Studio
-
-_HOST = (sys.executable, "-P", "-c", "from framegate.sources.python_host import serve; serve()")
-_FRAMES_AHEAD = 4
+from framegate.sources.servant import Servant
 
 
 @contextmanager
@@ -57,65 +50,27 @@ def _frame(index: int, drawn: Any) -> Frame:
     return Frame(name, partial(decode_image, drawn.data, name), True, len(drawn.data))
 
 
-class _Host:
-    def __init__(self, processes: Processes, env: dict[str, str]) -> None:
-        self._processes = processes
-        self._log = tempfile.TemporaryFile()  # noqa: SIM115 (closed by `close`)
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": self._log}
-        self._process = processes.start(_HOST, {"PYTHONUNBUFFERED": "1"} | env, **pipes)
-        self._inbox: queue.Queue[Any] = queue.Queue(_FRAMES_AHEAD)
-        self._closed = False
-        threading.Thread(target=self._listen, daemon=True).start()
-
-    def ask(self, request: Request, timeout: float) -> Iterator[Any]:
-        """Yield the answers. Only time spent waiting for them counts toward the timeout."""
-        assert self._process.stdin
-        self._log.seek(0)
-        self._log.truncate()
-        with suppress(OSError):  # a dead host is reported below
-            pickle.dump(request, self._process.stdin)
-            self._process.stdin.flush()
-        done = False
-        while True:
-            started = time.monotonic()
-            try:
-                answer = self._inbox.get(timeout=max(timeout, 0))
-            except queue.Empty:
-                raise timed_out(request.target, self._log) from None
-            timeout -= time.monotonic() - started
-            if isinstance(answer, Exception):
-                self._processes.end(self._process)
-                raise died(request.target, self._process.wait(), self._log)
+def _asked(host: Servant, request: Request, timeout: float) -> Iterator[Any]:
+    """Yield the answers. Only time spent waiting for them counts toward the timeout."""
+    host.log.seek(0)
+    host.log.truncate()
+    host.send(request)
+    done = False
+    while True:
+        started = time.monotonic()
+        answers = host.receive(request.target, max(timeout, 0))
+        timeout -= time.monotonic() - started
+        for answer in answers:
             if answer is None and not done:  # the fork is gone, and said nothing
-                raise died(request.target, 0, self._log)
+                raise died(request.target, 0, host.log)
             done = isinstance(answer, Done)
             yield answer
 
-    def close(self) -> None:
-        self._closed = True
-        self._processes.end(self._process)
-        with suppress(queue.Empty):
-            while True:  # lets the listener reach the end of the pipe
-                self._inbox.get_nowait()
-        with suppress(OSError):
-            assert self._process.stdin
-            self._process.stdin.close()
-        self._log.close()
-
-    def _listen(self) -> None:
-        assert self._process.stdout
-        with self._process.stdout as answers:
-            try:
-                while not self._closed:
-                    self._inbox.put(pickle.load(answers))
-            except (EOFError, pickle.UnpicklingError) as error:
-                self._inbox.put(error)
-
 
 @contextmanager
-def _idle_hosts(_env: object) -> Iterator[list[_Host]]:
+def _idle_hosts(_env: object) -> Iterator[list[Servant]]:
     """Starting Python and numpy takes longer than most small scenes, so hosts are used again."""
-    idle: list[_Host] = []
+    idle: list[Servant] = []
     try:
         yield idle
     finally:
@@ -124,15 +79,15 @@ def _idle_hosts(_env: object) -> Iterator[list[_Host]]:
 
 
 def _answers(
-    take: Take, request: Request, studio: Studio, idle: list[_Host]
+    take: Take, request: Request, studio: Studio, idle: list[Servant]
 ) -> Generator[Any, None, None]:
     try:
         host = idle.pop()
     except IndexError:
-        host = _Host(studio.shared(Processes), take.scene.env)
+        host = Servant(python_host.__name__, studio.shared(Processes), take.scene.env)
     with ExitStack() as stack:
         stack.callback(host.close)
-        answers = host.ask(request, take.scene.timeout)
+        answers = _asked(host, request, take.scene.timeout)
         while not isinstance(answer := next(answers), Done):
             if isinstance(answer, Failed):
                 raise FramegateError(answer.message)

@@ -1,6 +1,6 @@
 """The process in which users' `draw` functions run, so that a crash or a hang ends only it.
 
-It reads one `Request` after another from standard input and answers each with `Ready`, the frames
+It reads one `Request` after another and answers each with `Ready`, the frames
 and `Done`, or with `Failed`. Where forking is safe, each request gets a fresh copy of the process.
 """
 
@@ -9,23 +9,24 @@ import importlib
 import importlib.util
 import inspect
 import os
-import pickle
 import sys
+import time
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from importlib import machinery
 from pathlib import Path
 from types import CodeType, ModuleType
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from framegate.errors import FramegateError
 from framegate.media.arrays import ArrayReader
 from framegate.media.svg import RESVG_BUILD, png_of_svg
 from framegate.model.notation import nearest
 from framegate.pixels.packing import pack
+from framegate.sources.servant import Caller
 
 FORKS = sys.platform == "linux"
+_BATCH_SECONDS = 0.01  # waking the caller for each frame costs as much as drawing a small one
 
 
 class Request(NamedTuple):
@@ -55,23 +56,19 @@ class Done(NamedTuple):
 
 
 def serve() -> None:
-    requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)  # what a scene prints goes to the log
+    caller = Caller()
     # What numpy and imagecodecs load on first use is loaded once here, rather than in every fork.
     pack(ArrayReader().read([[0]]))
     reseed = importlib.import_module("numpy.random").seed
     gc.freeze()  # or a fork's first collection would copy every page that holds an object
-    with suppress(EOFError):
-        while True:
-            request = pickle.load(requests)
-            if not FORKS or (child := os.fork()) == 0:
-                reseed()  # as in a new process
-                _answer(request, answers)
-                os._exit(0)
-            if status := os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]):
-                _die_alike(status)
-            _send(None, answers)  # idle again
+    for request in caller.messages:
+        if not FORKS or (child := os.fork()) == 0:
+            reseed()  # as in a new process
+            _answer(request, caller)
+            os._exit(0)
+        if status := os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]):
+            _die_alike(status)
+        caller.send([None])  # idle again
 
 
 def _die_alike(status: int) -> None:
@@ -80,17 +77,18 @@ def _die_alike(status: int) -> None:
     os._exit(abs(status))
 
 
-def _send(message: object, answers: IO[bytes]) -> None:
-    pickle.dump(message, answers)
-    answers.flush()
-
-
-def _answer(request: Request, answers: IO[bytes]) -> None:
+def _answer(request: Request, caller: Caller) -> None:
+    batch: list[object] = []
+    due = time.monotonic() + _BATCH_SECONDS
     try:
         for message in _messages(request):
-            _send(message, answers)
+            batch.append(message)
+            if time.monotonic() > due:
+                caller.send(batch)
+                batch, due = [], time.monotonic() + _BATCH_SECONDS
     except BaseException as error:  # a scene may also call sys.exit
-        _send(Failed(_described(error, request.root)), answers)
+        batch.append(Failed(_described(error, request.root)))
+    caller.send(batch)
 
 
 def _messages(request: Request) -> Iterator[Ready | Drawn | Done]:

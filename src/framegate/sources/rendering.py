@@ -46,24 +46,30 @@ class Studio:
     def __init__(self) -> None:
         self._stack = ExitStack()
         self.closed = False
-        self._lock = threading.RLock()
+        self._lock = threading.Lock()
         self._open: dict[object, object] = {}
+        self._opening: dict[object, threading.Lock] = {}
 
     def shared(
         self, opener: Callable[..., AbstractContextManager[Resource]], *key: Any
     ) -> Resource:
         """Enter `opener(*key)` on first use, and keep it open until the run ends."""
-        with self._lock:
+        name = opener, key
+        # A slow opener holds up only those who want the same thing, and never the closing.
+        with self._opening.setdefault(name, threading.Lock()), ExitStack() as unless_kept:
+            if not self.closed and name not in self._open:
+                self._open[name] = unless_kept.enter_context(opener(*key))
+                with self._lock:
+                    if not self.closed:
+                        self._stack.push(unless_kept.pop_all())
             if self.closed:
                 raise CancelledError
-            if (opener, key) not in self._open:
-                self._open[opener, key] = self._stack.enter_context(opener(*key))
-            return cast(Resource, self._open[opener, key])
+            return cast(Resource, self._open[name])
 
     def close(self) -> None:
         with self._lock:
             self.closed = True
-        self._stack.close()
+            self._stack.close()
 
     def __enter__(self) -> Self:
         return self

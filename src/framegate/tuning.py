@@ -1,4 +1,4 @@
-"""Settings of the whole process. The command may choose them; the library may not."""
+"""Settings of a whole process. They are for framegate's own; the library leaves its host alone."""
 
 import atexit
 import ctypes

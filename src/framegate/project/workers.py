@@ -1,0 +1,172 @@
+"""Jobs as processes. Small frames spend much of their time in Python, where threads take turns.
+
+A worker does one scene at a time. The progress display and the memory budget stay with the caller.
+"""
+
+import threading
+import time
+from collections.abc import Iterator
+from concurrent.futures import CancelledError
+from contextlib import ExitStack, contextmanager
+from queue import SimpleQueue
+from typing import Any, NamedTuple, cast
+
+from framegate.errors import FORESEEN
+from framegate.instrument.memory import spare_bytes
+from framegate.instrument.workbench import Result, Work, Workbench
+from framegate.model.take import Take
+from framegate.sources.processes import Processes
+from framegate.sources.rendering import Studio
+from framegate.sources.servant import Caller, Servant
+from framegate.threads import cores
+from framegate.tuning import tune_process
+
+SCENES_WORTH_WORKERS = 32  # with fewer, starting the workers costs more than it gains
+_BYTES_PER_JOB = 256 * 2**20  # a worker with its libraries and a small scene
+_SECONDS_BETWEEN_REPORTS = 0.2
+_SECONDS_TO_LEAVE = 5
+
+
+class _Order(NamedTuple):
+    work: Work[object]
+    take: Take
+    use_cache: bool
+
+
+class _Report(NamedTuple):
+    label: str
+    done: int
+    total: int | None
+
+
+class _Needs(NamedTuple):
+    """The worker waits for an answer, unless it now needs nothing."""
+
+    bytes: int
+
+
+class _Finished(NamedTuple):
+    result: object
+
+
+def default_jobs() -> int:
+    return max(min(cores(), spare_bytes() // _BYTES_PER_JOB), 1)
+
+
+def in_a_worker(work: Work[Result], take: Take, bench: Workbench) -> Result:
+    """Do `work` in a process that has no other scene, and return or raise what it did."""
+    if any(each.scene.page for each in take.with_shots()):
+        return work(take, bench)  # the run's one browser is here
+    with bench.studio.shared(_crew, bench.studio.shared(Processes)).hired() as worker:
+        if worker is None:
+            return work(take, bench)
+        worker.send(_Order(work, take, bench.use_cache))
+        outcome = _attend(worker, bench)
+    if isinstance(outcome, Exception):
+        raise outcome
+    return cast(Result, outcome)
+
+
+def _attend(worker: Servant, bench: Workbench) -> object:
+    with ExitStack() as memory:
+        while True:
+            match worker.receive("framegate's worker"):
+                case _Report(label, done, total):
+                    bench.progress(label, done, total)
+                case _Needs(0):
+                    memory.close()
+                case _Needs(need):
+                    memory.enter_context(bench.reserved(need))
+                    worker.send("granted")
+                case _Finished(result):
+                    return result
+
+
+class _Crew:
+    def __init__(self, processes: Processes) -> None:
+        self._processes = processes
+        self._idle: list[Servant | None] = [None]  # None is this process, which needs no starting
+        self.members: list[Servant] = []
+
+    @contextmanager
+    def hired(self) -> Iterator[Servant | None]:
+        """A worker is hired again only if its last scene came to an orderly end."""
+        try:
+            worker = self._idle.pop()
+        except IndexError:
+            self.members.append(worker := Servant(__name__, self._processes, {}))
+        try:
+            yield worker
+        except BaseException:
+            if worker:
+                _dismiss([worker])
+            raise
+        finally:
+            if not (worker and worker.closed):
+                self._idle.append(worker)
+
+
+@contextmanager
+def _crew(processes: Processes) -> Iterator[_Crew]:
+    crew = _Crew(processes)
+    try:
+        yield crew
+    finally:
+        _dismiss(crew.members)
+
+
+def _dismiss(workers: list[Servant]) -> None:
+    """Let the workers end their renderers and remove their temporary files, then end them."""
+    for worker in workers:
+        worker.hang_up()
+    deadline = time.monotonic() + _SECONDS_TO_LEAVE
+    for worker in workers:
+        worker.wait(deadline - time.monotonic())
+        worker.close()
+
+
+def serve() -> None:
+    """Be a worker, until the caller hangs up or dies."""
+    tune_process()
+    with Studio() as studio:
+        _Desk(Caller(), studio).fulfil_orders()
+
+
+class _Desk:
+    """The caller's workbench, as a worker reaches it."""
+
+    def __init__(self, caller: Caller, studio: Studio) -> None:
+        self._caller, self._studio = caller, studio
+        self._inbox: SimpleQueue[Any] = SimpleQueue()
+        self._next_report = 0.0
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    def fulfil_orders(self) -> None:
+        for work, take, use_cache in iter(self._inbox.get, None):
+            bench = Workbench(self._studio, use_cache, self._report, self._reserved)
+            try:
+                outcome = work(take, bench)
+            except FORESEEN as error:
+                outcome = error
+            self._caller.send(_Finished(outcome))
+
+    def _listen(self) -> None:
+        for message in self._caller.messages:
+            self._inbox.put(message)
+        self._studio.close()  # interrupts the scene
+        self._inbox.put(None)
+
+    def _report(self, label: str, done: int, total: int | None) -> None:
+        if done == total or time.monotonic() > self._next_report:
+            self._next_report = time.monotonic() + _SECONDS_BETWEEN_REPORTS
+            self._caller.send(_Report(label, done, total))
+
+    @contextmanager
+    def _reserved(self, need: int) -> Iterator[None]:
+        self._caller.send(_Needs(need))
+        if self._inbox.get() is None:
+            raise CancelledError
+        try:
+            yield
+        finally:
+            self._caller.send(_Needs(0))
