@@ -3,23 +3,25 @@ import threading
 
 import msgspec
 import pytest
-from support import COMMAND, SLIDE, cli, edit, numbers, write_project
+from PIL import Image
+from support import COMMAND, SLIDE, cli, edit, numbers, slide_frames, write_project
 
 import framegate
-from framegate.instrument import cache, survey
-from framegate.instrument.workbench import MemoryBudget
+from framegate.instrument import cache, digests, memory, survey
+from framegate.project import dispatch, workers
 
 FOUR = "".join(SLIDE.replace("slide", f"s{n}").replace("0.5", f"0.{5 + n}") for n in range(4))
+SCENES_PROCESS = "__import__('psutil').Process().parent().ppid()"  # as `draw` finds it
 
 
 def numbers_of(result):
     return numbers(msgspec.to_builtins(result.row))
 
 
-def kill_once(root, target):
+def kill_once(root, target, only_if="True"):
     """Make the first render of frame 5 kill `target`, an expression for a process id."""
     killing = (
-        "    if round(t * 24) == 5:\n"
+        f"    if round(t * 24) == 5 and {only_if}:\n"
         "        try:\n"
         f"            os.close(os.open({str(root.parent / 'killed')!r}, os.O_CREAT | os.O_EXCL))\n"
         f"            os.kill({target}, 9)\n"
@@ -54,6 +56,14 @@ def test_jobs_give_the_plain_numbers_also_when_a_renderer_is_killed(corpus):
     kill_once(root, "os.getpid()")
     assert numbers_of(framegate.run(root=root, jobs=3, cache=False)) == plain
     assert (root.parent / "killed").exists()
+
+
+def test_workers_give_the_plain_numbers_also_when_one_is_killed(corpus, monkeypatch):
+    root, plain = corpus
+    monkeypatch.setattr(dispatch, "SCENES_WORTH_WORKERS", 1)
+    kill_once(root, SCENES_PROCESS, only_if=f"{SCENES_PROCESS} != {os.getpid()}")
+    result = framegate.run(root=root, jobs=3, cache=False)
+    assert (numbers_of(result), (root.parent / "killed").exists()) == (plain, True)
 
 
 def test_a_crash_and_a_hang_are_reported_and_the_other_scenes_finish(corpus):
@@ -119,6 +129,34 @@ def test_whatever_changes_a_number_misses_the_cache(tmp_path, file, old, new):
     assert numbers_of(framegate.run(root=root)) == numbers_of(framegate.run(root=root, cache=False))
 
 
+def test_frames_whose_bytes_are_unchanged_are_not_hashed_again(corpus, monkeypatch):
+    root, plain = corpus
+    framegate.run(root=root)
+    monkeypatch.setattr(digests, "pixels_sha256", None)
+    assert numbers_of(framegate.run(root=root)) == plain
+
+
+def test_the_cache_hides_no_edit_of_a_file_that_keeps_its_size_and_time(tmp_path):
+    root = write_project(tmp_path, '[scenes.slide]\nframes = "out"')
+    frames, file = slide_frames(), root / "out/frame_007.bmp"
+    (root / "out").mkdir()
+    for index, frame in enumerate(frames):
+        Image.fromarray(frame).save(root / f"out/frame_{index:03d}.bmp")
+    framegate.bless(root=root, reason="first look")
+    assert framegate.run(root=root).outcome == "pass"
+    before, content = file.stat(), file.read_bytes()
+    file.write_bytes(content[:-1] + bytes([content[-1] ^ 1]))
+    os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert framegate.run(root=root).row.scenes["slide"].provenance.golden.changed_frames == [7]
+
+
+def test_the_cache_follows_a_change_of_ignored_regions(blessed):
+    framegate.run(root=blessed)
+    edit(blessed / "framegate.toml", "duration", "ignore = [[0, 0, 8, 8]]\nduration")
+    framegate.bless(root=blessed, reason="a clock in the corner")
+    assert framegate.run(root=blessed).outcome == "pass"
+
+
 def test_a_damaged_cache_is_measured_again(corpus):
     root, plain = corpus
     framegate.run(root=root)
@@ -138,8 +176,16 @@ def test_the_cache_drops_what_went_unused_the_longest(tmp_path):
     assert [shelf.read(key) is not None for key in "abc"] == [True, False, True]
 
 
-def test_a_scene_waits_until_there_is_memory_for_it():
-    budget, started = MemoryBudget(10), threading.Event()
+def test_a_small_machine_gets_fewer_jobs_than_it_has_cores(monkeypatch):
+    monkeypatch.setattr(workers, "cores", lambda: 64)
+    for spare, jobs in ((0, 1), (2**30, 4), (2**40, 64)):
+        monkeypatch.setattr(workers, "spare_bytes", lambda spare=spare: spare)
+        assert workers.default_jobs() == jobs
+
+
+def test_a_scene_waits_until_there_is_memory_for_it(monkeypatch):
+    monkeypatch.setattr(memory, "spare_bytes", lambda: 10)
+    budget, started = memory.MemoryBudget(), threading.Event()
 
     def second():
         with budget.reserved(20):
@@ -153,12 +199,12 @@ def test_a_scene_waits_until_there_is_memory_for_it():
 
 def test_a_cluster_gives_the_plain_numbers_also_when_a_worker_is_killed(corpus, cluster):
     root, plain = corpus
-    kill_once(root, "__import__('psutil').Process().parent().ppid()")  # the worker
-    workers = {worker.pid for worker in cluster.workers.values()}
+    kill_once(root, SCENES_PROCESS)
+    before = {worker.pid for worker in cluster.workers.values()}
     result = framegate.run(root=root, cluster=cluster.scheduler_address, cache=False)
     assert (numbers_of(result), result.row_path.parent.name) == (plain, "ledger")
     assert result.exhibits["s0"].worst
-    assert {worker.pid for worker in cluster.workers.values()} != workers
+    assert {worker.pid for worker in cluster.workers.values()} != before
 
 
 def test_bless_and_exam_work_on_a_cluster(project, cluster):

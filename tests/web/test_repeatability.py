@@ -4,10 +4,14 @@ import numpy as np
 import pytest
 from browser_support import need_npm_file
 from msgspec.structs import replace
+from support import write_project
 from web_support import KINDS, digests_with_delays, pixels_of, take_of_kind
 
 from framegate.model.take import Take
+import framegate
+from framegate.project import dispatch
 from framegate.sources.web.page import open_page
+from framegate.sources.web.tab import Tab
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -47,3 +51,14 @@ def test_frames_can_be_continued_on_another_thread_and_abandoned(studio, tmp_pat
         with ThreadPoolExecutor(1) as pool:
             assert np.array_equal(pool.submit(next, partly).result().load(), whole[1].load())
         partly.close()
+
+
+def test_a_corpus_that_has_workers_still_has_one_browser(studio, tmp_path, monkeypatch):
+    take_of_kind("css", tmp_path)
+    page = 'page = "css.html"\nsize = [160, 120]\nduration = 0.1\n'
+    write_project(tmp_path, f"[defaults]\n{page}[scenes.a]\n[scenes.b]\n[scenes.c]\n")
+    browsers, open_tab = [], Tab.open
+    monkeypatch.setattr(dispatch, "SCENES_WORTH_WORKERS", 1)
+    monkeypatch.setattr(Tab, "open", lambda *of: browsers.append(of[1]) or open_tab(*of))
+    assert not framegate.run(root=tmp_path, jobs=3).row.errors
+    assert (len(browsers), len(set(browsers))) == (3, 1)

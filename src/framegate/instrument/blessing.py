@@ -7,8 +7,8 @@ from framegate.golden.gate import change_between
 from framegate.golden.sequence import changed_frames
 from framegate.instrument.cache import BlessedPixels
 from framegate.instrument.contract import contract_sha256
+from framegate.instrument.digests import Digests
 from framegate.instrument.scene import capture_of
-from framegate.instrument.source_pass import digests_of
 from framegate.instrument.workbench import Workbench
 from framegate.model.notation import spans
 from framegate.model.row import GitState
@@ -21,13 +21,13 @@ def blessing_for(
     """`last_run` has each scene's source digest; a render that equals it has already repeated."""
     kept = BlessedPixels(take.root)
     with bench.footage(take) as footage:
-        digests = digests_of(footage, take.scene, kept.put)
+        digests = Digests(take.scene).add_all(footage, kept.put)
         capture = capture_of(take, footage, digests)
         blessing = prepare(capture, take.scene.pin, reason, git, contract_sha256(take), take.root)
         if last_run.get(take.name) != digests.clip:
             with bench.footage(take, afresh=True) as again:
                 _require_equal(
-                    capture, capture_of(take, again, digests_of(again, take.scene)), kept
+                    capture, capture_of(take, again, Digests(take.scene).add_all(again)), kept
                 )
     return blessing
 

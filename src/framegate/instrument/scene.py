@@ -7,11 +7,12 @@ from msgspec import Struct, structs
 
 from framegate.golden.capture import Capture
 from framegate.instrument.contract import contract_sha256, palette_hex
+from framegate.instrument.digests import Digests
 from framegate.instrument.environment import render_facts, versions
 from framegate.instrument.gating import UNGATED_CELLS, Gate
 from framegate.instrument.pictures import changed_pictures
-from framegate.instrument.source_pass import Digests
-from framegate.instrument.survey import cached_survey, survey
+from framegate.instrument.recall import recalled_survey
+from framegate.instrument.survey import survey
 from framegate.instrument.workbench import Workbench
 from framegate.media.video import open_video
 from framegate.model.exhibits import Exhibits
@@ -52,8 +53,11 @@ def judge(
     """Measure footage, and gate it unless it belongs to no project."""
     contract = contract_sha256(take)
     with bench.room_for(footage):
-        measure = cached_survey if bench.use_cache else survey
-        digests, found = measure(footage, take, pictures=pictures)
+        if bench.use_cache:
+            digests, found = recalled_survey(footage, take, pictures=pictures)
+        else:
+            digests = Digests(take.scene)
+            found = survey(footage, take, digests, pictures=pictures)
     capture = capture_of(take, footage, digests)
     golden, golden_readings = gate.verdict(capture) if gate else (None, UNGATED_CELLS)
     cells = found.cells | golden_readings

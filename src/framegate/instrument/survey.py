@@ -7,21 +7,17 @@ from fractions import Fraction
 from itertools import zip_longest
 from typing import Any
 
-import msgspec
 from msgspec import Struct
 
 from framegate.delivery import FALSIFYING, clip_findings, container_findings
-from framegate.instrument.cache import measurements
-from framegate.instrument.contract import file_sha256, palette_hex
 from framegate.instrument.delivery_pass import Damage, damage_of, round_trip
+from framegate.instrument.digests import Digests
 from framegate.instrument.environment import (
-    instruction_set,
     own_encode_facts,
     pipeline_facts,
-    versions,
 )
 from framegate.instrument.pictures import worst_frame
-from framegate.instrument.source_pass import Digests, SourcePass, digests_of
+from framegate.instrument.source_pass import SourcePass
 from framegate.media.encode import OwnEncode
 from framegate.media.info import Delivery
 from framegate.media.video import Video, open_video
@@ -29,7 +25,6 @@ from framegate.model.exhibits import Exhibits
 from framegate.model.notation import DEFAULT_RATE, parse_colour
 from framegate.model.row import Cell, Facts, Finding, OffPaletteColour
 from framegate.model.take import Take
-from framegate.panel import METRICS
 from framegate.panel.encode_side import ENCODE_METRICS, RATE_METRICS, FileSizes
 from framegate.panel.metric import Accumulator
 from framegate.panel.parameters import masks_of
@@ -48,9 +43,9 @@ class Survey(Struct, frozen=True):
     exhibits: Exhibits
 
 
-def survey(footage: Footage, take: Take, *, pictures: bool) -> tuple[Digests, Survey]:
-    """Measure the clip in one pass. `pictures` asks for its worst frames as well."""
-    scene, source = take.scene, SourcePass(footage, take.scene)
+def survey(footage: Footage, take: Take, digests: Digests, *, pictures: bool) -> Survey:
+    """Measure the clip and fill `digests`, in one pass. `pictures` asks for its worst frames."""
+    scene, source = take.scene, SourcePass(footage, take.scene, digests)
     rate: Fraction | None = take.declared_rate or footage.rate
     delivery: Delivery
     if footage.video:
@@ -67,40 +62,17 @@ def survey(footage: Footage, take: Take, *, pictures: bool) -> tuple[Digests, Su
     gate = next((each.kind for each in damage.findings if each.kind in FALSIFYING), None)
     series = source.panel.series() | ({} if gate else _encode_series(damage))
     worst = [worst_frame(pair) for pair in damage.worst] if pictures else []
-    return source.digests, Survey(
+    return Survey(
         RENDER_METRICS.measured(drawn)
         | _encode_cells(damage, gate)
         | RATE_METRICS.measured(FileSizes(delivery.stream_bytes, delivery.file_bytes)),
-        clip_findings(source.digests.source, drawn.colours == drawn.frames) + damage.findings,
+        clip_findings(digests.source, drawn.colours == drawn.frames) + damage.findings,
         masks_of(drawn, None if gate else damage.panel.total),
         source.palette.commonest_strays(),
         facts,
         delivery.stream_sha256,
         Exhibits({name: values for name, values in series.items() if _has_any(values)}, [], worst),
     )
-
-
-def cached_survey(footage: Footage, take: Take, *, pictures: bool) -> tuple[Digests, Survey]:
-    """Survey the clip, unless these pixels were measured with these settings before."""
-    shelf = measurements(take.root)
-    settings = _all_but_the_pixels(footage, take, pictures)
-    # Hashing first is a second pass over the frames, worth it only if the scene was seen before.
-    if shelf.read(settings + take.name) is not None:
-        digests = digests_of(footage, take.scene)
-        if stored := shelf.read(settings + digests.clip):
-            return digests, msgspec.msgpack.decode(stored, type=Survey)
-    digests, found = survey(footage, take, pictures=pictures)
-    shelf.write(settings + digests.clip, msgspec.msgpack.encode(found))
-    shelf.write(settings + take.name, b"")
-    return digests, found
-
-
-def _all_but_the_pixels(footage: Footage, take: Take, pictures: bool) -> str:
-    """Spell out everything else that a survey depends on."""
-    video = footage.video and (file_sha256(footage.video), instruction_set())
-    scene = take.declared_rate or footage.rate, take.scene.matte, palette_hex(take)
-    metrics = {name: metric.declaration.version for name, metric in METRICS.items()}
-    return repr((video, take.encode, scene, take.scene.metrics, metrics, versions(), pictures))
 
 
 def _damage_in(

@@ -11,7 +11,7 @@ from pathlib import Path
 from framegate.errors import FramegateError
 from framegate.media.containers import is_video
 from framegate.media.sequence import numbered_pictures
-from framegate.media.stills import read_image
+from framegate.media.stills import file_frame
 from framegate.pixels.frame import Frame
 
 
@@ -52,10 +52,7 @@ def one_file(location: str | Path, root: Path) -> Path:
 
 
 def _stills(files: tuple[Path, ...]) -> Clip:
-    def frames() -> Iterator[Frame]:
-        return (Frame(file.name, partial(read_image, file), light=True) for file in files)
-
-    return Clip(frames, len(files))
+    return Clip(partial(map, file_frame, files), len(files))
 
 
 def _file_names(folder: Path) -> Iterator[str]:

@@ -3,6 +3,7 @@
 import io
 import os
 import struct
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from framegate.media.arrays import samples_of_image, with_colour_channels
 from framegate.media.formats import damaged, format_of, read_bytes, unreadable
 from framegate.media.png import decode_png
 from framegate.model.limits import check_size
-from framegate.pixels.frame import Pixels
+from framegate.pixels.frame import Frame, Pixels, Stored
 
 STILL_FORMATS = ("PNG", "TIFF", "BMP", "WebP", "JPEG")
 
@@ -36,6 +37,16 @@ def decode_image(data: bytes, name: str) -> Pixels:
         raise
     except Exception as error:  # the decoders meet damaged files with errors of many types
         raise damaged(name, error) from error
+
+
+def file_frame(path: Path) -> Frame:
+    return Frame.stored_as(
+        path.name, Stored(partial(read_bytes, path), partial(decode_image, name=str(path)))
+    )
+
+
+def image_frame(name: str, data: bytes) -> Frame:
+    return Frame.in_memory(name, data, partial(decode_image, name=name))
 
 
 def encode_png(pixels: Pixels, *, fast: bool = False) -> bytes:

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,18 +12,36 @@ Pixels = NDArray[Any]  # height × width × 3 (RGB) or 4 (straight RGBA); uint8 
 Bytes = NDArray[np.uint8]
 
 
+class Stored(NamedTuple):
+    """A picture that is a file or compressed bytes, so that keeping many is cheap."""
+
+    read: Callable[[], bytes]
+    decode: Callable[[bytes], Pixels]
+
+
 @dataclass(frozen=True)
 class Frame:
     """A picture that is decoded on demand, on any thread and any number of times."""
 
     name: str  # for messages: a file's name, or "frame 7"
     load: Callable[[], Pixels]
-    light: bool = False  # it holds compressed bytes or a path, so keeping many is cheap
+    stored: Stored | None = None
     held_bytes: int = 0  # of compressed data in memory
 
     @classmethod
-    def of(cls, name: str, pixels: Pixels) -> "Frame":
-        return cls(name, lambda: pixels)
+    def stored_as(cls, name: str, stored: Stored, held_bytes: int = 0) -> "Frame":
+        return cls(name, lambda: stored.decode(stored.read()), stored, held_bytes)
+
+    @classmethod
+    def in_memory(cls, name: str, content: bytes, decode: Callable[[bytes], Pixels]) -> "Frame":
+        return cls.stored_as(name, Stored(lambda: content, decode), len(content))
+
+    def then(self, change: Callable[[Pixels], Pixels]) -> "Frame":
+        """Return the frame whose pixels have been through `change`."""
+        if not self.stored:
+            return Frame(self.name, lambda: change(self.load()))
+        read, decode = self.stored
+        return self.stored_as(self.name, Stored(read, lambda content: change(decode(content))))
 
 
 def pixels_sha256(pixels: Pixels) -> str:

@@ -1,7 +1,6 @@
 """Holding pixels compressed, where they have to wait."""
 
 import struct
-from functools import partial
 
 import imagecodecs
 import numpy as np
@@ -25,4 +24,4 @@ def unpack(packed: bytes) -> Pixels:
 
 
 def packed_frame(name: str, packed: bytes) -> Frame:
-    return Frame(name, partial(unpack, packed), light=True, held_bytes=len(packed))
+    return Frame.in_memory(name, packed, unpack)

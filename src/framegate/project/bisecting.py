@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from framegate.errors import FramegateError
 from framegate.golden.sequence import changed_frames
+from framegate.instrument.digests import Digests
 from framegate.instrument.gating import Gate
 from framegate.instrument.scene import capture_of, judge
-from framegate.instrument.source_pass import digests_of
 from framegate.instrument.workbench import Progress, Workbench, ignore_progress
 from framegate.ledger.git import commits_between, resolve_revision, subject_of
 from framegate.model.notation import nearest, spans
@@ -139,7 +139,7 @@ class _Search:
 def _sampled(take: Take, bench: Workbench, *, metric: str | None) -> _Sample:
     with bench.footage(take) as footage:
         if not metric:
-            capture = capture_of(take, footage, digests_of(footage, take.scene))
+            capture = capture_of(take, footage, Digests(take.scene).add_all(footage))
             return _Sample(capture.digests, str(capture.rate))
         block = judge(take, footage, bench, Gate(take)).block
     cell = block.cells.get(metric)

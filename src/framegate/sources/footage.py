@@ -77,11 +77,11 @@ def checked(rendering: Rendering, take: Take) -> Footage:
     factor = take.scene.supersample
     _check_declared_size((width, height), first.name, take, rendering)
 
-    def load(frame: Frame) -> Pixels:
-        pixels = canonical(frame.load())
+    def conformed(name: str, drawn: Pixels) -> Pixels:
+        pixels = canonical(drawn)
         if pixels.shape[:2] != (height, width):
             raise FramegateError(
-                f"{frame.name} is {pixels.shape[1]}×{pixels.shape[0]}, but {first_name} is "
+                f"{name} is {pixels.shape[1]}×{pixels.shape[0]}, but {first_name} is "
                 f"{width}×{height}. Every frame of a clip must have one size."
             )
         return pixels if factor == 1 else canonical(block_mean(pixels, factor))
@@ -89,7 +89,7 @@ def checked(rendering: Rendering, take: Take) -> Footage:
     def checked_frames() -> Iterator[Frame]:
         for count, frame in enumerate(frames(), 1):
             check_count(count, "the clip")
-            yield Frame(frame.name, partial(load, frame), frame.light)
+            yield frame.then(partial(conformed, frame.name))
 
     first_name = first.name
     size = (width // factor, height // factor)

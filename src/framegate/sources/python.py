@@ -3,12 +3,11 @@
 import time
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, closing, contextmanager
-from functools import partial
 from itertools import count
 from typing import Any
 
 from framegate.errors import FramegateError
-from framegate.media.stills import decode_image
+from framegate.media.stills import image_frame
 from framegate.model.notation import DEFAULT_RATE
 from framegate.model.take import Take
 from framegate.pixels.frame import Frame
@@ -44,10 +43,7 @@ def open_python(take: Take, studio: Studio) -> Iterator[Rendering]:
 
 
 def _frame(index: int, drawn: Any) -> Frame:
-    name = f"frame {index}"
-    if not drawn.is_png:
-        return packed_frame(name, drawn.data)
-    return Frame(name, partial(decode_image, drawn.data, name), True, len(drawn.data))
+    return (image_frame if drawn.is_png else packed_frame)(f"frame {index}", drawn.data)
 
 
 def _asked(host: Servant, request: Request, timeout: float) -> Iterator[Any]:

@@ -6,7 +6,7 @@ from functools import partial
 from importlib.metadata import version
 
 from framegate.errors import FramegateError
-from framegate.media.stills import decode_image
+from framegate.media.stills import image_frame
 from framegate.model.limits import check_size
 from framegate.model.notation import DEFAULT_RATE
 from framegate.model.settings import Scene
@@ -37,8 +37,7 @@ def open_page(take: Take, studio: Studio) -> Iterator[Rendering]:
         try:
             chromium.call(tab.open(chromium.browser, proxy))
             for index, t in enumerate(times):
-                name, png = f"frame {index}", chromium.call(tab.frame(t))
-                yield Frame(name, partial(decode_image, png, name), True, len(png))
+                yield image_frame(f"frame {index}", chromium.call(tab.frame(t)))
         finally:
             close(tab)
 
