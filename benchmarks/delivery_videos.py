@@ -80,7 +80,7 @@ def write_video(encoding: Encoding, stem: Path) -> Path:
 
 def findings_of(source: Sequence[np.ndarray], path: Path, rate: Fraction | None) -> list[Finding]:
     size = source[0].shape[1::-1]
-    with open_video(path) as video, Inspector(video.info, size, rate) as inspector:
+    with open_video(path) as video, Inspector(video.info, rate) as inspector:
         if findings := container_findings(video.info, size):
             return findings
         previous = None

@@ -3,29 +3,12 @@
 import os
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from framegate.errors import FramegateError
 
 STATE_FOLDER = ".framegate"
-
-
-@contextmanager
-def staged(path: Path, content: bytes, *, durable: bool = True) -> Iterator[Path]:
-    """Yield a hidden, complete file beside `path`, for the caller to rename or link into place."""
-    draft = path.with_name(f".{secrets.token_hex(8)}.tmp")
-    with _writing(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with draft.open("xb") as file:
-                file.write(content)
-                if durable:
-                    file.flush()
-                    os.fsync(file.fileno())
-            yield draft
-        finally:
-            draft.unlink(missing_ok=True)
 
 
 def write_atomically(path: Path, content: bytes, *, durable: bool = True) -> None:
@@ -35,8 +18,29 @@ def write_atomically(path: Path, content: bytes, *, durable: bool = True) -> Non
             path.write_bytes(content)  # a rename would replace a pipe, or a device like /dev/null
             return
         target = path.resolve()
-        with staged(target, content, durable=durable) as draft:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        draft = target.with_name(f".{secrets.token_hex(8)}.tmp")
+        try:
+            with draft.open("xb") as file:
+                file.write(content)
+                if durable:
+                    file.flush()
+                    os.fsync(file.fileno())
             draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def locked(root: Path, what: str) -> Iterator[None]:
+    """Let one thread of one process at a time change `what`. That thread may enter again."""
+    from filelock import FileLock
+
+    path = state_folder(root) / f"{what}.lock"
+    with ExitStack() as stack:
+        with _writing(path):
+            stack.enter_context(FileLock(path, is_singleton=True))
+        yield
 
 
 @contextmanager

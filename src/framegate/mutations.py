@@ -7,7 +7,7 @@ from framegate.levers.builtin import LEVERS
 from framegate.levers.lever import Lever
 from framegate.model.row import Row
 from framegate.model.settings import Patch
-from framegate.project.dispatch import described
+from framegate.model.wording import by_scene
 from framegate.project.running import run
 
 __all__ = ["LEVERS", "Lever", "MutationError", "Patch", "mutated_row"]
@@ -17,5 +17,5 @@ def mutated_row(name: str | Lever, **run_options: Any) -> Row:
     """Run the project with one lever pulled. Raise `MutationError` unless it left its trace."""
     row = run(mutation=name, **run_options).row
     if row.errors:
-        raise MutationError(described(row.errors))
+        raise MutationError(by_scene(row.errors))
     return row

@@ -5,10 +5,11 @@ from git_repository import Repository
 from row_factory import ENCODE, document, edited, row, values
 
 from framegate.ledger import index
+from framegate.ledger.baseline import baseline_for
 from framegate.ledger.codec import row_from
 from framegate.ledger.git import git_state
 from framegate.ledger.scenes import environment_of
-from framegate.ledger.store import baseline_for, file_row
+from framegate.ledger.store import file_row
 
 _minutes = count()
 

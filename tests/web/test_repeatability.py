@@ -7,8 +7,8 @@ from msgspec.structs import replace
 from support import write_project
 from web_support import KINDS, digests_with_delays, pixels_of, take_of_kind
 
-from framegate.model.take import Take
 import framegate
+from framegate.model.take import Take
 from framegate.project import dispatch
 from framegate.sources.web.page import open_page
 from framegate.sources.web.tab import Tab

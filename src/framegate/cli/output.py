@@ -14,6 +14,7 @@ import msgspec
 import typer
 
 from framegate.model.outcome import Outcome
+from framegate.model.wording import by_scene
 from framegate.report.text import printable
 
 if TYPE_CHECKING:
@@ -63,8 +64,8 @@ def tell(words: str) -> None:
 
 
 def tell_errors(errors: dict[str, str]) -> None:
-    for name, error in errors.items():
-        tell(f'error: scene "{name}": {error}')
+    if errors:
+        tell(f"error: {by_scene(errors)}")
 
 
 def complain(problem: str) -> None:

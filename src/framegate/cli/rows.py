@@ -13,8 +13,8 @@ import framegate
 from framegate.cli.options import AsJson, Mutation, ReportFile, Root, Scenes
 from framegate.cli.output import finish, tell, tell_errors, width
 from framegate.errors import ComparisonError, FramegateError
-from framegate.model.notation import counted
 from framegate.model.outcome import Outcome
+from framegate.model.wording import counted
 from framegate.project.location import find_root, last_row_path, report_path
 
 

@@ -3,9 +3,9 @@
 import re
 
 from framegate.model.comparison import Cause, Comparison
-from framegate.model.notation import bless_command
 from framegate.model.outcome import Outcome
 from framegate.model.row import Row
+from framegate.model.wording import bless_command
 
 _MOST_SCENES_IN_A_COMMAND = 20
 _RUN = "framegate run"

@@ -8,10 +8,10 @@ from framegate.compare.keys import last_part, narrowed
 from framegate.compare.metrics import measured
 from framegate.compare.own import own_failures
 from framegate.compare.pair import Pair, passes_its_golden
-from framegate.ledger.wording import one_line, shown
 from framegate.model.comparison import Cause, MetricComparison, Refusal
 from framegate.model.outcome import Outcome
 from framegate.model.row import UNKNOWN_BUILD
+from framegate.model.wording import one_line, shown
 
 Located = tuple[str | None, Cause]  # a cause, and the scene that it is of
 
@@ -68,7 +68,7 @@ def grouped(causes: Iterable[Located]) -> list[Cause]:
         replace(cause, scenes=list(scenes), metrics=sorted(metrics))
         for cause, scenes, metrics in groups.values()
     )
-    return sorted(merged, key=lambda cause: -list(Outcome).index(cause.outcome))
+    return sorted(merged, key=lambda cause: -cause.outcome.gravity)
 
 
 def with_verdict(pair: Pair, verdict: str) -> list[str]:

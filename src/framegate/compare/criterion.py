@@ -8,12 +8,10 @@ from framegate.compare.lever import REQUIRED_FAMILIES, PulledLever
 from framegate.compare.metrics import prediction_for
 from framegate.compare.own import own_failures
 from framegate.compare.pair import Pair, pair_up
-from framegate.ledger.scenes import declarations_of
-from framegate.ledger.wording import listed, shown
 from framegate.model.comparison import Cause
-from framegate.model.notation import counted
 from framegate.model.outcome import Outcome
 from framegate.model.row import Row
+from framegate.model.wording import counted, listed, shown
 
 
 @dataclass(frozen=True)
@@ -34,7 +32,7 @@ def evidence_of(before: Row, after: Row, name: str, pair: Pair, lever: PulledLev
         return _by_finding(pair, lever.criterion.finding or "")
     if lever.criterion.kind == "check_fails":
         return _by_failing_check(pair_up(before, after, name))
-    earlier = declarations_of(before)
+    earlier = before.metric_declarations.all
     counting = {
         metric
         for metric, declared in pair.declared.items()

@@ -10,11 +10,9 @@ from framegate.compare.metrics import measured
 from framegate.compare.pair import Pair, bless_between, pair_up
 from framegate.errors import FramegateError
 from framegate.ledger.index import Index
-from framegate.ledger.scenes import declarations_of
-from framegate.ledger.wording import one_line, shown
 from framegate.model.history import History, Point
-from framegate.model.notation import nearest
 from framegate.model.row import Row
+from framegate.model.wording import nearest, one_line, shown
 
 
 def history(
@@ -32,7 +30,7 @@ def history(
     known_scenes: set[str] = set()
     for entry, row in index.rows(index.entries[-last:] if last else index.entries):
         rows.append(entry.path.name)
-        units |= {name: declared.unit for name, declared in declarations_of(row).items()}
+        units |= {name: declared.unit for name, declared in row.metric_declarations.all.items()}
         known_scenes.update(row.scenes)
         for scene in row.scenes:
             if not scenes or scene in scenes:

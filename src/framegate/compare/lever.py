@@ -4,11 +4,9 @@ from dataclasses import dataclass
 
 from framegate.compare.keys import mismatches, same, with_crf
 from framegate.errors import ComparisonError
-from framegate.ledger.scenes import declarations_of
-from framegate.ledger.wording import one_line, shown
 from framegate.model.comparison import Refusal
-from framegate.model.notation import nearest
 from framegate.model.row import TOOL, Criterion, Facts, LeverDeclaration, Row, SceneBlock
+from framegate.model.wording import nearest, one_line, shown
 
 REQUIRED_FAMILIES = 3
 
@@ -83,7 +81,9 @@ def pulled_lever(before: Row, after: Row, name: str) -> PulledLever:
 
 
 def _levers_of(row: Row) -> set[str]:
-    predicted = (lever for each in declarations_of(row).values() for lever in each.under_mutation)
+    predicted = (
+        lever for each in row.metric_declarations.all.values() for lever in each.under_mutation
+    )
     return {*row.mutations, *row.levers, *predicted}
 
 

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 
-from framegate.ledger.wording import one_line, shown
 from framegate.model.comparison import Cause
-from framegate.model.notation import spans
 from framegate.model.outcome import Outcome
 from framegate.model.row import LimitCheck, Row, SceneBlock
+from framegate.model.wording import bounds, named_frames, one_line, shown
 
 
 def scene_errors(row: Row) -> Iterator[tuple[str, Cause]]:
@@ -19,7 +18,7 @@ def own_failures(scene: SceneBlock) -> Iterator[Cause]:
     tripped = [name for name, cell in scene.tripwires.items() if cell.value is False]
     if tripped or (golden and golden.outcome is Outcome.FAIL):
         frames = golden.changed_frames if golden else []
-        where = f" (frame{'s' if frames[1:] else ''} {spans(frames)})" if frames else ""
+        where = f" ({named_frames(frames)})" if frames else ""
         yield Cause(
             "golden_mismatch", Outcome.FAIL, f"the picture is not the blessed one{where}", tripped
         )
@@ -43,7 +42,5 @@ def own_doubts(scene: SceneBlock) -> Iterator[Cause]:
 
 
 def _limit_in_words(name: str, limit: LimitCheck) -> str:
-    bounds = {"at least": limit.min, "at most": limit.max}
-    wanted = " and ".join(f"{how} {shown(n)}" for how, n in bounds.items() if n is not None)
     value = "not measured" if limit.value is None else shown(limit.value)
-    return f"{shown(name)} is {value}; its limit is {wanted}"
+    return f"{shown(name)} is {value}; its limit is {bounds(limit)}"

@@ -16,7 +16,7 @@ from framegate.compare.keys import (
 )
 from framegate.compare.lever import PulledLever
 from framegate.compare.metrics import Reading, Terms, compare_metric, refused
-from framegate.ledger.scenes import declarations_of, environment_of
+from framegate.ledger.scenes import environment_of
 from framegate.model.comparison import MetricComparison, Refusal
 from framegate.model.row import Declaration, Row, SceneBlock
 
@@ -86,7 +86,7 @@ def pair_up(before: Row, after: Row, name: str, lever: PulledLever | None = None
         lever.name if lever else None,
         bool(lever and lever.in_both_rows),
     )
-    declared = declarations_of(before), declarations_of(after)
+    declared = before.metric_declarations.all, after.metric_declarations.all
     return Pair(
         old=old,
         new=new,

@@ -13,10 +13,10 @@ from framegate.compare.own import own_failures, scene_errors
 from framegate.compare.pair import Pair, pair_up, passes_its_golden
 from framegate.errors import ComparisonError
 from framegate.ledger.codec import check_readings, row_from
-from framegate.ledger.wording import one_line, shown
 from framegate.model.comparison import Cause, Comparison, SceneComparison
 from framegate.model.outcome import Outcome, worst
 from framegate.model.row import Row
+from framegate.model.wording import one_line, shown
 
 _NOTHING_COMPARED = Cause("nothing_compared", Outcome.INCONCLUSIVE, "nothing could be compared")
 

@@ -3,10 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from framegate.ledger.wording import listed, shown
 from framegate.model.comparison import Cause, Comparison, MetricComparison
-from framegate.model.notation import counted
 from framegate.model.outcome import Outcome
+from framegate.model.wording import counted, listed, percent, shown
 
 _MOST_CAUSES = 30
 _REFUSALS = {"environment_differs", "scene_differs", "metric_refused"}
@@ -58,12 +57,7 @@ def headline(comparison: Comparison) -> str:
 def movement(metric: MetricComparison) -> str:
     """Write a change with its size: `0.4 → 3.6 (+800%)`."""
     text = f"{shown(metric.before)} → {shown(metric.after)}"
-    if not metric.relative_delta:
-        return text
-    percent = metric.relative_delta * 100
-    return (
-        f"{text} ({percent:+,.0f}%)" if 100 <= abs(percent) < 1e9 else f"{text} ({percent:+.2g}%)"
-    )
+    return f"{text} ({percent(metric.relative_delta)})" if metric.relative_delta else text
 
 
 def particulars(comparison: Comparison, cause: Cause, scenes: Iterable[str]) -> list[str]:

@@ -41,9 +41,9 @@ class Glance:
 class Inspector:
     """Finds the faults of one delivery. Without a declared `rate`, any steady rate is right."""
 
-    def __init__(self, info: VideoInfo, size: tuple[int, int], rate: Fraction | None) -> None:
+    def __init__(self, info: VideoInfo, rate: Fraction | None) -> None:
         self._info, self._rate = info, rate
-        self._signer, self._colour = Signer(size), ColourJudge(info)
+        self._signer, self._colour = Signer(info.size), ColourJudge(info)
         self._source, self._delivered = Spool(), Spool()
         self._times, self._activity = array("d"), array("d")
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from framegate.delivery.edits import Edits
 from framegate.delivery.kinds import fault
 from framegate.delivery.spool import Indices
-from framegate.model.notation import counted, spans
 from framegate.model.row import Finding
+from framegate.model.wording import counted, named_frames
 
 _ONE_FOR_ONE = "Put -framerate before -i, with no other -r or fps filter after it"
 _ORDERS = {
@@ -23,29 +23,29 @@ def order_findings(edits: Edits, frames: int, pictures: int) -> Iterator[Finding
         yield fault("frame_missing", _missing(edits.missing, frames, counts), edits.missing)
     if edits.extra.size:
         detail = (
-            f"{counts}, with {counted(edits.extra.size, 'extra picture')} at {_named(edits.extra)}"
-            f": viewers see a stall, and whatever follows runs late. {_ONE_FOR_ONE}, and encode "
-            "from an empty folder, so that no old frames get in."
+            f"{counts}, with {counted(edits.extra.size, 'extra picture')} at "
+            f"{named_frames(edits.extra)}: viewers see a stall, and whatever follows runs late. "
+            f"{_ONE_FOR_ONE}, and encode from an empty folder, so that no old frames get in."
         )
         yield fault("frame_extra", detail, edits.extra)
     if edits.repeated.size:
         detail = (
-            f"In place of {_named(edits.repeated)} the video shows a neighbour again, though the "
-            f"source moves: viewers see a stutter. {_ONE_FOR_ONE}, and capture each frame only "
-            "once it has been drawn."
+            f"In place of {named_frames(edits.repeated)} the video shows a neighbour again, "
+            f"though the source moves: viewers see a stutter. {_ONE_FOR_ONE}, and capture each "
+            "frame only once it has been drawn."
         )
         yield fault("frame_repeated", detail, edits.repeated)
     if edits.mismatched.size:
         detail = (
-            f"In place of {_named(edits.mismatched)} viewers see something else, such as a black, "
-            "half-drawn or outdated picture. Encode from these same frames, once all are written, "
-            "with no filter that alters them."
+            f"In place of {named_frames(edits.mismatched)} viewers see something else, such as "
+            "a black, half-drawn or outdated picture. Encode from these same frames, once all are "
+            "written, with no filter that alters them."
         )
         yield fault("frame_mismatch", detail, edits.mismatched)
     if edits.reordered.size:
         shuffled = (
-            f"The video shows {_named(edits.reordered)} out of order, so the motion jumps back "
-            "and forth. Sort the frames by number, not by name or by when they were finished."
+            f"The video shows {named_frames(edits.reordered)} out of order, so the motion jumps "
+            "back and forth. Sort the frames by number, not by name or by when they were finished."
         )
         yield fault("frames_reordered", _ORDERS.get(edits.order or "", shuffled), edits.reordered)
 
@@ -60,8 +60,4 @@ def _missing(missing: Indices, frames: int, counts: str) -> str:
         )
     else:
         effect = f"viewers see a jump. {_ONE_FOR_ONE}"
-    return f"{counts}. It lacks {_named(missing)}, so {effect}."
-
-
-def _named(frames: Indices) -> str:
-    return f"frame{'s' * bool(frames[0] != frames[-1])} {spans(frames.tolist())}"
+    return f"{counts}. It lacks {named_frames(missing)}, so {effect}."

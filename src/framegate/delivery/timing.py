@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from framegate.delivery.kinds import fault
 from framegate.media.info import VideoInfo
-from framegate.model.notation import spans
 from framegate.model.row import Finding
+from framegate.model.wording import spans
 
 Seconds = NDArray[np.float64]
 

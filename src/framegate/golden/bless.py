@@ -10,7 +10,7 @@ from typing import Literal
 from msgspec import structs
 
 from framegate.errors import GoldenError
-from framegate.files import state_folder
+from framegate.files import locked
 from framegate.golden.capture import Capture, gate_digest
 from framegate.golden.gate import BLESSED_THIS_RUN, goldens_of
 from framegate.golden.pins import FrameRef, frame_key, resolve_frames
@@ -85,7 +85,7 @@ def prepare(
 
 def commit(blessings: Iterable[Blessing], root: Path) -> None:
     """Stage every scene before adopting any, so that a full disk changes nothing."""
-    with locked(root), ExitStack() as cleanup:
+    with changing_goldens(root), ExitStack() as cleanup:
         drafts = []
         for blessing in blessings:
             record = blessing.record
@@ -100,12 +100,10 @@ def commit(blessings: Iterable[Blessing], root: Path) -> None:
 
 
 @contextmanager
-def locked(root: Path) -> Iterator[None]:
+def changing_goldens(root: Path) -> Iterator[None]:
     """Let one process at a time change the goldens."""
-    from filelock import FileLock
-
     try:
-        with FileLock(state_folder(root) / "goldens.lock"):
+        with locked(root, "goldens"):
             yield
     except OSError as error:
         raise GoldenError(f"cannot change {error.filename or root}: {error.strerror}.") from error

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from framegate.model.notation import counted, spans
+from framegate.model.wording import counted, spans
 
 
 def changed_frames(before: Sequence[str], after: Sequence[str]) -> list[int]:

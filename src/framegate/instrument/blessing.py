@@ -10,9 +10,9 @@ from framegate.instrument.contract import contract_sha256
 from framegate.instrument.digests import Digests
 from framegate.instrument.scene import capture_of
 from framegate.instrument.workbench import Workbench
-from framegate.model.notation import spans
 from framegate.model.row import GitState
 from framegate.model.take import Take
+from framegate.model.wording import spans
 
 
 def blessing_for(

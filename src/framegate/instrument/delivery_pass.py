@@ -63,7 +63,7 @@ def damage_of(
 ) -> Damage:
     panel = Accumulator(ENCODE_METRICS)
     worst: list[tuple[int, Pair]] = []
-    with Inspector(info, info.size, rate) as inspector, Scorer(info, perceptual) as scorer:
+    with Inspector(info, rate) as inspector, Scorer(info, perceptual) as scorer:
         work, pixels = partial(_look, inspector), info.size[0] * info.size[1]
         for pair, glance, tally in in_order(work, with_previous(enumerate(matched)), pixels):
             inspector.add(glance)

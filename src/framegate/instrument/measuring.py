@@ -9,10 +9,11 @@ from typing import Literal
 from framegate.errors import FramegateError
 from framegate.instrument.scene import judge
 from framegate.instrument.workbench import Progress, Workbench, ignore_progress
-from framegate.model.notation import nearest, parse_rate
+from framegate.model.notation import parse_rate
 from framegate.model.results import Measurement
 from framegate.model.settings import Scene
 from framegate.model.take import Take
+from framegate.model.wording import nearest
 from framegate.panel import declarations
 from framegate.panel.perceptual import PERCEPTUAL_METRICS
 from framegate.sources.rendering import Studio

@@ -8,9 +8,8 @@ from msgspec import Struct
 from framegate.ledger import git
 from framegate.ledger.index import Entry, Index, may_have_any
 from framegate.ledger.scenes import joined, method_of, restricted
-from framegate.ledger.wording import listed
-from framegate.model.notation import counted
 from framegate.model.row import Row
+from framegate.model.wording import counted, listed
 
 
 class Baseline(Struct, frozen=True):

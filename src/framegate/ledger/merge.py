@@ -11,9 +11,8 @@ from msgspec.structs import replace
 from framegate.errors import ComparisonError, FramegateError
 from framegate.ledger.index import Index, time_of
 from framegate.ledger.scenes import joined, method_of
-from framegate.ledger.wording import listed
-from framegate.model.notation import spans
 from framegate.model.row import Row, Shard
+from framegate.model.wording import listed, spans
 
 _ROWS_FOR_TIMINGS = 3  # more than one, since a row may hold only some scenes
 _MUST_AGREE: dict[str, Callable[[Row], object]] = {

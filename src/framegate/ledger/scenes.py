@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec.structs import asdict, replace
 
-from framegate.model.row import Declaration, Environment, Row, SceneBlock
+from framegate.model.row import Environment, Row, SceneBlock
 
 _PARTS = Environment.__struct_fields__
 
@@ -18,10 +18,6 @@ def restricted(row: Row, scenes: Collection[str]) -> Row:
         scenes={name: scene for name, scene in row.scenes.items() if name in wanted},
         errors={name: error for name, error in row.errors.items() if name in wanted},
     )
-
-
-def declarations_of(row: Row) -> dict[str, Declaration]:
-    return row.metric_declarations.metrics | row.metric_declarations.tripwires
 
 
 def environment_of(row: Row, scene: SceneBlock) -> Environment:
@@ -47,7 +43,7 @@ def joined(rows: Sequence[Row]) -> Row:
 
 def method_of(row: Row) -> tuple[object, ...]:
     """Return what must be equal in rows whose scenes are to be read under one heading."""
-    declared = declarations_of(row)
+    declared = row.metric_declarations.all
     return (
         row.tool,
         {name: replace(each, sentence="", under_mutation={}) for name, each in declared.items()},

@@ -9,14 +9,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from framegate.errors import ComparisonError, FramegateError
-from framegate.files import staged
-from framegate.ledger.baseline import Baseline, baseline_for
+from framegate.files import locked, write_atomically
 from framegate.ledger.codec import dump_row, load_row
 from framegate.ledger.git import LEDGER_FOLDER
 from framegate.ledger.index import Index, time_of, why_not_filed
 from framegate.model.row import Row
-
-__all__ = ["Baseline", "Ledger", "baseline_for", "file_row", "latest_rows", "read_ledger"]
 
 
 class Ledger(Struct, frozen=True):
@@ -29,18 +26,15 @@ def file_row(root: Path, row: Row) -> Path:
     if reason := why_not_filed(row):
         raise FramegateError(f"this row cannot enter the ledger: {reason}. Keep it with --out.")
     folder, stem = root / LEDGER_FOLDER, _stem_of(row)
-    path = folder / f"{stem}.json"
-    with staged(path, dump_row(row)) as draft:
+    path, last = folder / f"{stem}.json", None
+    with locked(root, "ledger"):
         for number in count_from(2):
-            try:
-                os.link(draft, path)  # unlike a rename, this fails if the name is taken
+            if not os.path.lexists(path):
                 break
-            except FileExistsError:
-                following = folder / f"{stem}-{number}.json"
-                # Only the last row of a name may stand in: an earlier one has been superseded.
-                if not following.exists() and _holds(path, row):
-                    break
-                path = following
+            last, path = path, folder / f"{stem}-{number}.json"
+        if last and _holds(last, row):  # an earlier row of the name has been superseded
+            return last
+        write_atomically(path, dump_row(row))
     return path
 
 

@@ -8,10 +8,10 @@ import msgspec
 from msgspec import structs
 
 from framegate.errors import MutationError
-from framegate.model.notation import nearest
 from framegate.model.row import Criterion, Declaration, Facts, LeverDeclaration, Prediction
 from framegate.model.settings import Knob, Patch, Side
 from framegate.model.take import Encode, FrameFilter, Take
+from framegate.model.wording import nearest
 from framegate.panel import METRICS
 from framegate.panel.perceptual import PERCEPTUAL_METRICS
 

@@ -12,6 +12,7 @@ from framegate.errors import FramegateError
 from framegate.media.containers import is_video
 from framegate.media.sequence import numbered_pictures
 from framegate.media.stills import file_frame
+from framegate.model.wording import listed
 from framegate.pixels.frame import Frame
 
 
@@ -44,9 +45,9 @@ def one_file(location: str | Path, root: Path) -> Path:
     """Return the only file that a path or glob names."""
     folder, names = _matches(root / location)
     if len(names) > 1:
-        listed = ", ".join(names[:5]) + (", …" if names[5:] else "")
         raise FramegateError(
-            f"{root / location} matches {len(names):,} files ({listed}). Make it match only one."
+            f"{root / location} matches {len(names):,} files ({listed(names)}). "
+            "Make it match only one."
         )
     return folder / names[0]
 

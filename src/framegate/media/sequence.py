@@ -7,7 +7,7 @@ from pathlib import Path
 
 from framegate.errors import FramegateError
 from framegate.model.limits import check_count
-from framegate.model.notation import spans
+from framegate.model.wording import spans
 
 # Formats that framegate refuses are listed too: skipping such a frame would hide it.
 _PICTURE_SUFFIXES = (

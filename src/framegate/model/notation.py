@@ -1,12 +1,8 @@
-"""How users write rates and colours, and how messages write frames and counts."""
+"""How rates, colours and times are written down."""
 
-import difflib
 import re
-import shlex
-from collections.abc import Iterable
 from datetime import UTC, datetime
 from fractions import Fraction
-from itertools import groupby
 
 from framegate.errors import FramegateError
 
@@ -43,34 +39,6 @@ def parse_colour(written: str) -> Colour:
 
 def hex_of(colour: Colour) -> str:
     return "#" + bytes(colour).hex()
-
-
-def spans(indices: Iterable[int], most: int = 8) -> str:
-    """Write frame numbers as ranges: `0-6, 8-23`."""
-    ranges = []
-    for _, members in groupby(enumerate(sorted(set(indices))), lambda pair: pair[1] - pair[0]):
-        run = [index for _, index in members]
-        ranges.append(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]))
-    return ", ".join(ranges[:most]) + (", …" if len(ranges) > most else "")
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def nearest(name: str, known: Iterable[str]) -> str:
-    """Return the sentence that follows an unknown name in an error."""
-    names = sorted(known)
-    if close := difflib.get_close_matches(name.strip().lower(), names, n=1, cutoff=0.5):
-        return f'Did you mean "{close[0]}"?'
-    return f"Choose from: {', '.join(names[:30]) or 'nothing'}{', …' if names[30:] else '.'}"
-
-
-def bless_command(scenes: Iterable[str] = ()) -> str:
-    """Return the command that accepts today's pixels, safe to paste into a shell."""
-    names = list(scenes)
-    end_of_options = ["--"] if any(name.startswith("-") for name in names) else []
-    return shlex.join(["framegate", "bless", "--reason", "why it changed", *end_of_options, *names])
 
 
 def timestamp() -> str:

@@ -13,10 +13,14 @@ class Outcome(StrEnum):
     ERROR = "error"
 
     @property
+    def gravity(self) -> int:
+        return list(Outcome).index(self)
+
+    @property
     def exit_status(self) -> int:
         return {"pass": 0, "fail": 1, "error": 2, "inconclusive": 3}[self]
 
 
 def worst(outcomes: Iterable[Outcome]) -> Outcome:
     """Return the outcome that outranks the others. No evidence at all is inconclusive."""
-    return max(outcomes, key=list(Outcome).index, default=Outcome.INCONCLUSIVE)
+    return max(outcomes, key=lambda outcome: outcome.gravity, default=Outcome.INCONCLUSIVE)

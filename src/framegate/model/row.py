@@ -58,6 +58,10 @@ class Declarations(Record, frozen=True):
     metrics: dict[str, Declaration]
     tripwires: dict[str, Declaration]
 
+    @property
+    def all(self) -> dict[str, Declaration]:
+        return self.tripwires | self.metrics
+
 
 class Cell(Record, frozen=True):
     """One reading of one metric in one scene."""

@@ -12,13 +12,13 @@ from framegate.instrument.gating import Gate
 from framegate.instrument.scene import capture_of, judge
 from framegate.instrument.workbench import Progress, Workbench, ignore_progress
 from framegate.ledger.git import commits_between, resolve_revision, subject_of
-from framegate.model.notation import nearest, spans
 from framegate.model.results import BisectResult
 from framegate.model.row import Value
 from framegate.model.take import Take
+from framegate.model.wording import by_scene, nearest, spans
 from framegate.panel import METRICS
 from framegate.project.checking import project_at
-from framegate.project.dispatch import Means, described, for_each_scene
+from framegate.project.dispatch import Means, for_each_scene
 from framegate.project.location import Place, find_root
 
 
@@ -81,7 +81,7 @@ class _Search:
                 work = partial(_sampled, metric=self._metric)
                 samples, errors = for_each_scene(work, takes, self._means)
             if errors:
-                raise FramegateError(f"cannot render commit {commit[:7]}:\n{described(errors)}")
+                raise FramegateError(f"cannot render commit {commit[:7]}:\n{by_scene(errors)}")
             self.samples[commit] = samples
         return self.samples[commit]
 

@@ -15,7 +15,8 @@ from framegate.instrument.workbench import Progress, ignore_progress
 from framegate.ledger.git import git_state
 from framegate.model.results import BlessedScene, BlessResult
 from framegate.model.take import Take
-from framegate.project.dispatch import Means, described, for_each_scene
+from framegate.model.wording import by_scene
+from framegate.project.dispatch import Means, for_each_scene
 from framegate.project.location import Place
 from framegate.project.project import load_project
 from framegate.project.rows import last_source_digests
@@ -42,7 +43,7 @@ def bless(
     work = partial(blessing_for, reason=reason, git=git, last_run=last_run)
     blessings, errors = for_each_scene(work, takes, Means(jobs, cluster, False, progress))
     if errors:
-        raise GoldenError(f"{described(errors)}\nNothing was blessed.")
+        raise GoldenError(f"{by_scene(errors)}\nNothing was blessed.")
     commit(blessings.values(), project.root)
     summary = {
         name: BlessedScene(

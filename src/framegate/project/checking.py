@@ -13,7 +13,8 @@ from framegate.ledger.baseline import Baseline, baseline_for
 from framegate.ledger.git import resolve_revision, worktree
 from framegate.model.outcome import Outcome, worst
 from framegate.model.results import CheckResult, RunResult
-from framegate.project.dispatch import Means, described
+from framegate.model.wording import by_scene
+from framegate.project.dispatch import Means
 from framegate.project.location import Place
 from framegate.project.project import Project, load_project
 from framegate.project.rows import remember
@@ -84,5 +85,5 @@ def _rendered(root: Path, commit: str, scenes: Collection[str], means: Means) ->
         # The worktree exists on this machine only, and its cache would go with it.
         row = run_project(project, shared, replace(means, cluster=None, cache=False)).row
     if row.errors:
-        raise FramegateError(f"cannot render commit {commit[:7]}:\n{described(row.errors)}")
+        raise FramegateError(f"cannot render commit {commit[:7]}:\n{by_scene(row.errors)}")
     return Baseline(row, f"commit {commit[:7]}, rendered on this machine")

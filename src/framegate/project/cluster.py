@@ -15,6 +15,7 @@ from framegate.errors import FramegateError
 from framegate.instrument.cache import trim_caches
 from framegate.instrument.contract import file_sha256
 from framegate.ledger.git import LEDGER_FOLDER, project_files
+from framegate.model.wording import listed
 
 Manifest = dict[str, str]
 
@@ -105,8 +106,9 @@ def _admit(run: str, root: Path, expected: Manifest) -> None:
     if not root.is_dir():
         raise FramegateError(f"it has no folder {root}. Workers need the project at the same path.")
     if differing := sorted({name for name, _ in manifest_of(root).items() ^ expected.items()}):
-        listed = ", ".join(differing[:5]) + (", …" if differing[5:] else "")
-        raise FramegateError(f"its copy of the project differs in {listed}. Bring it up to date.")
+        raise FramegateError(
+            f"its copy of the project differs in {listed(differing)}. Bring it up to date."
+        )
     _admitted_runs.add(run)
     trim_caches(root)
 

@@ -58,10 +58,6 @@ def attempt(work: Work[Result], bench: Workbench, take: Take) -> Result | Frameg
         return FramegateError(message_of(error))
 
 
-def described(errors: dict[str, str]) -> str:
-    return "\n".join(f'scene "{name}": {error}' for name, error in errors.items())
-
-
 @contextmanager
 def _executor(
     work: Work[Result], takes: Sequence[Take], means: Means

@@ -15,7 +15,8 @@ from framegate.model.comparison import Comparison
 from framegate.model.outcome import Outcome
 from framegate.model.results import ExamResult, LeverOnScene, LeverOutcome, LeverResult, RunResult
 from framegate.model.row import Row, SceneBlock
-from framegate.project.dispatch import Means, described, for_each_scene
+from framegate.model.wording import by_scene
+from framegate.project.dispatch import Means, for_each_scene
 from framegate.project.location import Place
 from framegate.project.project import load_project
 from framegate.project.rows import row_of
@@ -46,7 +47,7 @@ def exam(
     work = partial(examine_scene, levers=list(pulled.values()))
     exams, errors = for_each_scene(work, takes, Means(jobs, cluster, cache, progress))
     if errors:
-        raise MutationError(described(errors))
+        raise MutationError(by_scene(errors))
     row = row_of(
         {name: each.baseline.block for name, each in exams.items()}, project.levers | pulled, git
     )
@@ -54,7 +55,7 @@ def exam(
         row, {name: each.baseline.exhibits for name, each in exams.items()}, project.root
     )
     if unfit := {name: each.unfit for name, each in exams.items() if each.unfit}:
-        return ExamResult(Outcome.INCONCLUSIVE, baseline, stopped=described(unfit))
+        return ExamResult(Outcome.INCONCLUSIVE, baseline, stopped=by_scene(unfit))
 
     comparisons = {name: _compared(lever, row, exams) for name, lever in pulled.items()}
     results = {name: _result(pulled[name], row, exams, each) for name, each in comparisons.items()}

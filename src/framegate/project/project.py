@@ -11,9 +11,9 @@ from framegate.errors import FramegateError, MutationError
 from framegate.golden.store import folded
 from framegate.levers.builtin import LEVERS
 from framegate.levers.lever import Lever
-from framegate.model.notation import nearest
 from framegate.model.settings import Scene
 from framegate.model.take import Take, patched
+from framegate.model.wording import nearest
 from framegate.project.location import find_project_file
 from framegate.project.tables import read_project_file
 from framegate.project.validation import validate

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from framegate.golden.bless import locked
+from framegate.golden.bless import changing_goldens
 from framegate.golden.store import GOLDENS_FOLDER, folded, folder_name, label_of_file
 from framegate.instrument.workbench import Progress, Workbench, ignore_progress
 from framegate.model.results import PruneResult
@@ -55,7 +55,7 @@ def _current_label(take: Take, bench: Workbench) -> str | None:
 
 
 def _remove(root: Path, paths: list[Path]) -> None:
-    with locked(root):
+    with changing_goldens(root):
         for path in paths:
             path.unlink(missing_ok=True)
             with suppress(OSError):  # the folder goes once it is empty

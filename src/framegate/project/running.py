@@ -19,7 +19,8 @@ from framegate.levers.lever import Lever
 from framegate.model.results import RunResult
 from framegate.model.row import Shard
 from framegate.model.take import Take
-from framegate.project.dispatch import Means, described, for_each_scene
+from framegate.model.wording import by_scene
+from framegate.project.dispatch import Means, for_each_scene
 from framegate.project.location import Place
 from framegate.project.project import Project, load_project
 from framegate.project.rows import remember, row_of
@@ -78,7 +79,7 @@ def _pulled(
     skipped = {name: pull.detail for name, pull in pulls.items() if isinstance(pull, Unpulled)}
     if not results:
         raise MutationError(
-            f'the lever "{lever.name}" applied to no scene.\n{described(errors or skipped)}'
+            f'the lever "{lever.name}" applied to no scene.\n{by_scene(errors or skipped)}'
         )
     notes = [f'The lever did not apply to "{name}": {why}.' for name, why in skipped.items()]
     if lever.needs_own_encode and any(take.scene.video for take in takes):

@@ -9,8 +9,8 @@ import msgspec
 
 from framegate.errors import FramegateError
 from framegate.model.limits import MAX_PROJECT_BYTES
-from framegate.model.notation import nearest
 from framegate.model.settings import LeverTable, Limit, Patch, ProjectFile, Scene, Table
+from framegate.model.wording import nearest
 
 Model = TypeVar("Model", bound=Table)
 

@@ -5,8 +5,9 @@ import msgspec
 from framegate.delivery import FINDING_KINDS
 from framegate.errors import FramegateError
 from framegate.golden.gate import GATE_UNDECLARED
-from framegate.model.notation import nearest, parse_colour, parse_rate
+from framegate.model.notation import parse_colour, parse_rate
 from framegate.model.settings import Scene
+from framegate.model.wording import nearest
 from framegate.panel import METRICS
 from framegate.panel.perceptual import PERCEPTUAL_METRICS
 from framegate.project.tables import SOURCE_KEYS

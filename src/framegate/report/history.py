@@ -8,9 +8,8 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from framegate.ledger.wording import one_line, shown
 from framegate.model.history import History, Point
-from framegate.model.notation import counted
+from framegate.model.wording import counted, one_line, shown
 from framegate.report.text import number, printable
 
 _COLUMNS = (

@@ -5,10 +5,10 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from framegate.compare.check import explained
 from framegate.compare.text import particulars
-from framegate.ledger.wording import one_line
 from framegate.model.comparison import Cause, Comparison
 from framegate.model.outcome import Outcome
 from framegate.model.results import CheckResult
+from framegate.model.wording import one_line
 
 # CI systems show a skipped test as green, so an inconclusive scene is a failure of its own type.
 _TAGS = {Outcome.ERROR: "error", Outcome.FAIL: "failure", Outcome.INCONCLUSIVE: "failure"}

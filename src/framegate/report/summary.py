@@ -5,11 +5,10 @@ from collections.abc import Iterator
 
 from framegate.compare.check import explained
 from framegate.compare.text import other_movement, particulars
-from framegate.ledger.wording import listed, one_line
 from framegate.model.comparison import Comparison
-from framegate.model.notation import counted
 from framegate.model.outcome import Outcome
 from framegate.model.results import CheckResult
+from framegate.model.wording import counted, listed, one_line
 
 MAX_LIST_BYTES = 30_000  # GitHub takes comments of up to 65,536 characters
 

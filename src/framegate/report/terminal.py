@@ -1,5 +1,6 @@
 """Results for a person at a terminal. Users' text is always `Text`, and so never markup."""
 
+import math
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,10 +9,10 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from framegate.model.notation import counted, spans
 from framegate.model.outcome import Outcome
 from framegate.model.results import BisectResult, BlessResult, DiffResult, PruneResult
 from framegate.model.row import FrameChange
+from framegate.model.wording import counted, spans
 from framegate.report.text import number, printable
 
 STYLES = {
@@ -20,6 +21,7 @@ STYLES = {
     Outcome.FAIL: "bold red",
     Outcome.ERROR: "bold red",
 }
+MOST_COLUMNS = 12  # with more scenes, a table of them is left to the report
 _MOST_LISTED = 10
 
 
@@ -50,6 +52,13 @@ def table(*headings: str) -> Table:
     for heading in headings:
         plain.add_column(said(heading), overflow="fold")
     return plain
+
+
+def in_tables(columns: list[str], fitting: int) -> list[list[str]]:
+    """Share columns evenly among as few tables as hold them."""
+    tables = math.ceil(len(columns) / max(fitting, 1))
+    each = math.ceil(len(columns) / tables)
+    return [columns[start : start + each] for start in range(0, len(columns), each)]
 
 
 def change_in_words(change: FrameChange) -> str:

@@ -7,9 +7,9 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from framegate.model.notation import counted
 from framegate.model.results import ExamResult, LeverOutcome, LeverResult
-from framegate.report.terminal import headline, said, table
+from framegate.model.wording import counted
+from framegate.report.terminal import MOST_COLUMNS, headline, in_tables, said, table
 
 _STYLES: dict[LeverOutcome, str] = {
     "caught": "green",
@@ -17,7 +17,6 @@ _STYLES: dict[LeverOutcome, str] = {
     "not_applied": "yellow",
     "unsupported": "dim",
 }
-_MOST_COLUMNS = 12
 _LEVER_WIDTH, _COLUMN_WIDTH = 16, 13
 _KINDS = {"setting": "a real setting", "filter": "a planted defect"}
 
@@ -42,19 +41,17 @@ def exam_view(result: ExamResult, width: int) -> Iterator[RenderableType]:
 
 def _grids(result: ExamResult, width: int) -> Iterator[Table]:
     scenes = list(result.baseline.row.scenes)
-    if len(scenes) > _MOST_COLUMNS:
+    if len(scenes) > MOST_COLUMNS:
         grid = table("scenes per lever", *_STYLES)
         for name, lever in result.levers.items():
             counts = Counter(scene.outcome for scene in lever.scenes.values())
             grid.add_row(said(name), *(str(counts[each]) for each in _STYLES))
         yield grid
         return
-    tables = -(-len(scenes) // max((width - _LEVER_WIDTH) // _COLUMN_WIDTH, 1))
-    each = -(-len(scenes) // tables)
-    for start in range(0, len(scenes), each):
-        grid = table("lever", *scenes[start : start + each])
+    for some in in_tables(scenes, (width - _LEVER_WIDTH) // _COLUMN_WIDTH):
+        grid = table("lever", *some)
         for name, lever in result.levers.items():
-            outcomes = (lever.scenes[scene].outcome for scene in scenes[start : start + each])
+            outcomes = (lever.scenes[scene].outcome for scene in some)
             grid.add_row(said(name), *(Text(outcome, _STYLES[outcome]) for outcome in outcomes))
         yield grid
 
@@ -69,6 +66,6 @@ def _account(name: str, lever: LeverResult) -> Iterator[Text]:
         yield said(f"  witnesses: {', '.join(witnesses)}", "dim")
     if lever.outcome == "missed":
         misses = [(scene, each) for scene, each in lever.scenes.items() if each.outcome == "missed"]
-        yield from (said(f"  {scene}: {each.detail}") for scene, each in misses[:_MOST_COLUMNS])
+        yield from (said(f"  {scene}: {each.detail}") for scene, each in misses[:MOST_COLUMNS])
     if lever.advice:
         yield said(f"  {lever.advice}")

@@ -7,16 +7,23 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from framegate.model.notation import bless_command, counted, spans
 from framegate.model.outcome import Outcome
 from framegate.model.results import Measurement, RunResult
 from framegate.model.row import Cell, Declaration, Declarations, GoldenReport, SceneBlock
-from framegate.report.terminal import STYLES, change_in_words, headline, near, said, table
-from framegate.report.text import FAMILY_NAMES, number
+from framegate.model.wording import bless_command, bounds, counted, named_frames, spans
+from framegate.report.terminal import (
+    MOST_COLUMNS,
+    STYLES,
+    change_in_words,
+    headline,
+    in_tables,
+    near,
+    said,
+    table,
+)
+from framegate.report.text import BETTER, FAMILY_NAMES, number
 
-_MOST_COLUMNS = 12  # with more scenes, the panel is left to the report
 _NAME_WIDTH, _COLUMN_WIDTH = 34, 11
-_BETTER = {"minimize": " Lower is better.", "maximize": " Higher is better.", None: ""}
 
 
 def measurement_view(result: Measurement) -> Iterator[RenderableType]:
@@ -45,7 +52,7 @@ def run_view(result: RunResult, width: int) -> Iterator[RenderableType]:
         result.outcome, f"{counted(len(outcomes), 'scene')}{under}: {tally or 'nothing ran'}"
     )
     for name, scene in row.scenes.items():
-        if scene.outcome is not Outcome.PASS or scene.findings or len(row.scenes) <= _MOST_COLUMNS:
+        if scene.outcome is not Outcome.PASS or scene.findings or len(row.scenes) <= MOST_COLUMNS:
             mark = (f"{scene.outcome:<5}", STYLES[scene.outcome])
             yield Text.assemble(mark, " ", said(name, "bold"), f": {_form(scene)}")
             yield from _remarks(scene)
@@ -57,7 +64,7 @@ def run_view(result: RunResult, width: int) -> Iterator[RenderableType]:
         yield said(f"Row: {near(result.row_path)}")
     unblessed = [name for name, scene in row.scenes.items() if scene.awaits_bless]
     if unblessed and not row.mutation:
-        command = bless_command(unblessed if len(unblessed) <= _MOST_COLUMNS else ())
+        command = bless_command(unblessed if len(unblessed) <= MOST_COLUMNS else ())
         yield said(f"If today's picture is right, run: {command}")
 
 
@@ -72,19 +79,16 @@ def _remarks(scene: SceneBlock) -> Iterator[Text]:
         yield from golden_remarks(scene.provenance.golden)
     for finding in scene.findings:
         status = "accepted" if finding.accepted else finding.severity
-        frames = f" (frames {spans(finding.frames)})" if finding.frames else ""
+        frames = f" ({named_frames(finding.frames)})" if finding.frames else ""
         yield said(
             f"  {status} {finding.kind}{frames}: {finding.detail}",
             "red" if finding.fails else "dim",
         )
     for name, limit in scene.limits.items():
         if limit.state != "kept":
-            bounds = ", ".join(
-                f"{end} {number(at)}"
-                for end, at in (("min", limit.min), ("max", limit.max))
-                if at is not None
+            yield said(
+                f"  limit {limit.state}: {name} is {number(limit.value)} ({bounds(limit)})", "red"
             )
-            yield said(f"  limit {limit.state}: {name} is {number(limit.value)} ({bounds})", "red")
 
 
 def golden_remarks(golden: GoldenReport) -> Iterator[Text]:
@@ -99,8 +103,7 @@ def golden_remarks(golden: GoldenReport) -> Iterator[Text]:
 
 
 def _in_order(declarations: Declarations) -> dict[str, Declaration]:
-    declared = declarations.tripwires | declarations.metrics
-    return dict(sorted(declared.items(), key=lambda item: item[1].family))
+    return dict(sorted(declarations.all.items(), key=lambda item: item[1].family))
 
 
 def _panels(
@@ -108,14 +111,9 @@ def _panels(
 ) -> Iterator[Table]:
     if len(scenes) == 1:
         yield _explained(next(iter(scenes.values())), declared)
-    elif 1 < len(scenes) <= _MOST_COLUMNS:
-        names, fitting = list(scenes), max((width - _NAME_WIDTH) // _COLUMN_WIDTH, 1)
-        tables = -(-len(names) // fitting)
-        each = -(-len(names) // tables)
-        for start in range(0, len(names), each):
-            yield _side_by_side(
-                {name: scenes[name] for name in names[start : start + each]}, declared
-            )
+    elif 1 < len(scenes) <= MOST_COLUMNS:
+        for some in in_tables(list(scenes), (width - _NAME_WIDTH) // _COLUMN_WIDTH):
+            yield _side_by_side({name: scenes[name] for name in some}, declared)
 
 
 def _explained(scene: SceneBlock, declared: dict[str, Declaration]) -> Table:
@@ -126,7 +124,8 @@ def _explained(scene: SceneBlock, declared: dict[str, Declaration]) -> Table:
         unit = (
             f" {each.unit}" if each.unit in ("px", "dB", "bytes") and cell.value is not None else ""
         )
-        meaning = each.sentence + _BETTER[each.optimum.expect]
+        better = BETTER[each.optimum.expect]
+        meaning = f"{each.sentence} {better.capitalize()}." if better else each.sentence
         if cell.value is None:
             meaning = f"Not measured: {cell.gate or cell.detail}"
         panel.add_row(f"  {name}", _value(cell, each) + unit, said(meaning, "dim"))

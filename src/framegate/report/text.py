@@ -3,7 +3,20 @@
 import re
 
 from framegate.model.row import Value
+from framegate.model.wording import shown
 
+FAMILY_NAMES = {
+    "A": "Edges and colours",
+    "B": "Against the goldens",
+    "C": "Edges after encoding",
+    "D": "Flat colour after encoding",
+    "E": "Flicker",
+    "F": "Size",
+    "G": "Ringing",
+    "H": "Motion",
+    "V": "Perceptual scores",
+}
+BETTER = {"minimize": "lower is better", "maximize": "higher is better", None: ""}
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -17,17 +30,4 @@ def number(value: Value | None) -> str:
         return "–"
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return f"{value:,}" if isinstance(value, int) else f"{value:,.6f}".rstrip("0").rstrip(".")
-
-
-FAMILY_NAMES = {
-    "A": "Edges and colours",
-    "B": "Against the goldens",
-    "C": "Edges after encoding",
-    "D": "Flat colour after encoding",
-    "E": "Flicker",
-    "F": "Size",
-    "G": "Ringing",
-    "H": "Motion",
-    "V": "Perceptual scores",
-}
+    return shown(value)

@@ -14,7 +14,7 @@ from pathlib import Path
 from msgspec import structs
 
 from framegate.errors import FramegateError
-from framegate.files import state_folder
+from framegate.files import locked
 from framegate.model.notation import DEFAULT_RATE
 from framegate.model.take import Take
 from framegate.sources.processes import Processes
@@ -37,8 +37,9 @@ def commanded(take: Take, studio: Studio) -> Iterator[Take]:
         out = stack.enter_context(
             tempfile.TemporaryDirectory(prefix="framegate-", ignore_cleanup_errors=True)
         )
-        if writes_in_project(take):
-            _wait_for_turn(take.root, stack)
+        if writes_in_project(take):  # such commands take turns, or they could overwrite each other
+            with suppress(FramegateError):  # a read-only project has nothing to overwrite
+                stack.enter_context(locked(take.root, "render"))
         env = take.scene.env | {"FRAMEGATE_KNOBS": json.dumps(take.scene.knobs)}
         deadline = time.monotonic() + take.scene.timeout
         for argv in _commands(take):
@@ -98,11 +99,3 @@ def _filled(text: str, take: Take, **more: str) -> str:
     values = knobs | {name: str(value) for name, value in timing.items() if value}
     values |= {"python": sys.executable, "scene": take.name} | more
     return re.sub(r"\{(\w+)\}", lambda found: values.get(found[1], found[0]), text)
-
-
-def _wait_for_turn(root: Path, stack: ExitStack) -> None:
-    """Commands that write in the project take turns, or they could overwrite each other."""
-    from filelock import FileLock
-
-    with suppress(FramegateError, OSError):  # a read-only project has nothing to overwrite
-        stack.enter_context(FileLock(state_folder(root) / "render.lock", is_singleton=True))

@@ -21,7 +21,7 @@ from typing import Any, NamedTuple
 from framegate.errors import FramegateError
 from framegate.media.arrays import ArrayReader
 from framegate.media.svg import RESVG_BUILD, png_of_svg
-from framegate.model.notation import nearest
+from framegate.model.wording import nearest
 from framegate.pixels.packing import pack
 from framegate.sources.servant import Caller
 

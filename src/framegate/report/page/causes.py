@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from framegate.ledger.wording import listed
 from framegate.model.comparison import Cause, Comparison
 from framegate.model.outcome import Outcome
+from framegate.model.wording import listed
 from framegate.report.page.view import Remark, Tone
 
 _TOLD_BY_THE_SCENE = {

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from framegate.model.notation import spans
+from framegate.model.wording import spans
 from framegate.report.page.view import Plot, Tone, Track
 
 PLOT_POINTS = 240

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 
 from framegate.media.stills import decode_image, encode_png
 from framegate.model.exhibits import ChangedPicture, Exhibits, WorstFrame
-from framegate.model.notation import Box, counted
+from framegate.model.notation import Box
+from framegate.model.wording import counted
 
 MOST_PIXELS = 4096 * 2304  # phones refuse a canvas much larger
 _SMALLEST_SIDE = 24

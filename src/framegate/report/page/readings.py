@@ -2,8 +2,9 @@
 
 from framegate.model.comparison import MetricComparison
 from framegate.model.row import Cell, Declaration, Declarations, LimitCheck
+from framegate.model.wording import bounds, percent
 from framegate.report.page.view import Reading, Term, Tone
-from framegate.report.text import FAMILY_NAMES, number
+from framegate.report.text import BETTER, FAMILY_NAMES, number
 
 _VERDICT_TONES: dict[str | None, Tone] = {
     "regression": "fail",
@@ -24,20 +25,13 @@ def words(identifier: str | None) -> str:
 
 
 def terms_of(declarations: Declarations) -> dict[str, Term]:
-    declared = declarations.tripwires | declarations.metrics
-    return {name: _term(declaration) for name, declaration in declared.items()}
+    return {name: _term(declaration) for name, declaration in declarations.all.items()}
 
 
 def _term(declared: Declaration) -> Term:
     family = f"{declared.family} · {FAMILY_NAMES.get(declared.family, 'Other')}"
-    better = {"minimize": "lower is better", "maximize": "higher is better", None: ""}
-    optimum = better[declared.optimum.expect] if declared.optimum.kind == "one_sided" else ""
+    optimum = BETTER[declared.optimum.expect] if declared.optimum.kind == "one_sided" else ""
     return Term(family, declared.sentence, declared.unit, optimum)
-
-
-def bounds(limit: LimitCheck) -> str:
-    sides = (("at least", limit.min), ("at most", limit.max))
-    return ", ".join(f"{side} {number(bound)}" for side, bound in sides if bound is not None)
 
 
 def reading_of(
@@ -50,8 +44,7 @@ def reading_of(
     if compared:
         reading.before = number(compared.before)
         if compared.judged and compared.relative_delta and not isinstance(compared.before, bool):
-            percent = 100 * compared.relative_delta
-            reading.change = f"{percent:+,.0f}%" if abs(percent) >= 10 else f"{percent:+.2g}%"
+            reading.change = percent(compared.relative_delta)
         reading.detail = (
             reading.detail or compared.detail or words(compared.refusal or compared.gate)
         )

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from framegate.compare.check import explained
 from framegate.model.comparison import Comparison
 from framegate.model.exhibits import Exhibits
-from framegate.model.notation import counted
 from framegate.model.outcome import Outcome
 from framegate.model.results import (
     CheckResult,
@@ -18,6 +17,7 @@ from framegate.model.results import (
     Measurement,
     RunResult,
 )
+from framegate.model.wording import counted
 from framegate.report.page.causes import remarks_by_scene, remarks_on_the_whole
 from framegate.report.page.readings import terms_of, words
 from framegate.report.page.scenes import crashed_scene, diffed_scene, measured_scene
@@ -65,7 +65,7 @@ def _run(run: RunResult, comparison: Comparison | None = None) -> Review:
         if run.row.mutation and scene.details:
             scene.details.command = ""  # what a lever damaged on purpose is nothing to accept
         scenes.append(scene)
-    scenes.sort(key=lambda scene: -list(Outcome).index(scene.outcome))
+    scenes.sort(key=lambda scene: -scene.outcome.gravity)
     review = Review("run", run.outcome, _headline(run.outcome, scenes), scenes)
     review.context = list(_context(run))
     review.remarks = [Remark("note", "", note) for note in run.notes]

@@ -6,12 +6,12 @@ from typing import get_args
 
 from framegate.model.comparison import SceneComparison
 from framegate.model.exhibits import Exhibits
-from framegate.model.notation import bless_command, counted, spans
 from framegate.model.outcome import Outcome, worst
 from framegate.model.results import DiffResult
 from framegate.model.row import Finding, GoldenReport, OffPaletteColour, SceneBlock
+from framegate.model.wording import bless_command, bounds, counted, named_frames
 from framegate.report.page.frames import plot_of, track_of
-from framegate.report.page.readings import bounds, reading_of, words
+from framegate.report.page.readings import reading_of, words
 from framegate.report.page.view import Details, Remark, Scene, Tone, Track
 from framegate.report.text import number
 
@@ -84,7 +84,7 @@ def _changed(frames: list[int], n_frames: int, detail: str | None) -> Remark:
 
 
 def _at(frames: list[int], detail: str) -> str:
-    return f"Frame{'s' if frames[1:] else ''} {spans(frames)}. {detail}" if frames else detail
+    return f"{named_frames(frames).capitalize()}. {detail}" if frames else detail
 
 
 def _length(block: SceneBlock) -> int:

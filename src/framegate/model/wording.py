@@ -1,0 +1,80 @@
+"""How messages write values, names and frames. Such text is anyone's, so it is kept to one line."""
+
+import difflib
+import json
+import shlex
+from collections.abc import Collection, Iterable, Mapping
+from itertools import groupby, islice
+
+from framegate.model.row import LimitCheck
+
+
+def one_line(text: str, most: int = 300) -> str:
+    """Spell out line ends and control characters, and cut what is too long."""
+    kept = text if len(text) <= most else text[: most - 1] + "…"
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in kept)
+
+
+def shown(value: object) -> str:
+    """Write any value of a row."""
+    if isinstance(value, float):
+        return f"{value:,.6f}".rstrip("0").rstrip(".") if abs(value) < 1e15 else f"{value:g}"
+    if isinstance(value, int) and not isinstance(value, bool):
+        return f"{value:,}"
+    if isinstance(value, str) and value:
+        return one_line(value, 80)
+    return one_line(json.dumps(value, ensure_ascii=False, default=repr), 80)
+
+
+def listed(names: Collection[str], most: int = 6) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(map(shown, islice(names, most))) + more
+
+
+def spans(indices: Iterable[int], most: int = 8) -> str:
+    """Write frame numbers as ranges: `0-6, 8-23`."""
+    ranges = []
+    for _, members in groupby(enumerate(sorted(set(indices))), lambda pair: pair[1] - pair[0]):
+        run = [index for _, index in members]
+        ranges.append(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]))
+    return ", ".join(ranges[:most]) + (", …" if len(ranges) > most else "")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def nearest(name: str, known: Iterable[str]) -> str:
+    """Return the sentence that follows an unknown name in an error."""
+    names = sorted(known)
+    if close := difflib.get_close_matches(name.strip().lower(), names, n=1, cutoff=0.5):
+        return f'Did you mean "{close[0]}"?'
+    return f"Choose from: {', '.join(names[:30]) or 'nothing'}{', …' if names[30:] else '.'}"
+
+
+def bless_command(scenes: Iterable[str] = ()) -> str:
+    """Return the command that accepts today's pixels, safe to paste into a shell."""
+    names = list(scenes)
+    end_of_options = ["--"] if any(name.startswith("-") for name in names) else []
+    return shlex.join(["framegate", "bless", "--reason", "why it changed", *end_of_options, *names])
+
+
+def named_frames(indices: Iterable[int]) -> str:
+    """Write `frame 3` or `frames 0-6, 8`."""
+    frames = set(indices)
+    return f"frame{'s' if len(frames) > 1 else ''} {spans(frames)}"
+
+
+def percent(share: float) -> str:
+    """Write a relative change with its sign."""
+    points = 100 * share
+    return f"{points:+,.0f}%" if 10 <= abs(points) < 1e9 else f"{points:+.2g}%"
+
+
+def bounds(limit: LimitCheck) -> str:
+    sides = {"at least": limit.min, "at most": limit.max}
+    return " and ".join(f"{side} {shown(at)}" for side, at in sides.items() if at is not None)
+
+
+def by_scene(problems: Mapping[str, str]) -> str:
+    return "\n".join(f'scene "{name}": {problem}' for name, problem in problems.items())
