@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from xml.etree import ElementTree
 
 import psutil
@@ -73,12 +74,29 @@ def test_the_exams_table_tells_the_outcomes_apart(blessed):
 def test_commands_on_rows_load_no_pixel_library(tmp_path, arguments):
     imported = cli(*arguments, cwd=tmp_path, PYTHONPROFILEIMPORTTIME="1").err
     modules = {line.split("|")[-1].strip() for line in imported.splitlines()}
-    assert "typer" in modules and modules.isdisjoint({"numpy", "numba", "av", "playwright"})
+    assert "click" in modules and modules.isdisjoint({"numpy", "numba", "av", "playwright"})
 
 
 def test_shell_completion_offers_the_commands(tmp_path):
-    asked = {"_FRAMEGATE_COMPLETE": "complete_bash", "COMP_WORDS": "framegate b", "COMP_CWORD": "1"}
-    assert cli(cwd=tmp_path, **asked).out.split() == ["bless", "bisect"]
+    script = f"""{cli("completion", "bash", cwd=tmp_path).out}
+        COMP_WORDS=(framegate b) COMP_CWORD=1
+        _framegate_completion "$0" && echo "${{COMPREPLY[@]}}"
+    """
+    program = Path(sys.executable).with_name("framegate")
+    assert subprocess.check_output(["bash", "-c", script, program]) == b"bless bisect\n"
+
+
+@pytest.mark.parametrize("options", [[], ["--json"]])
+def test_the_verdict_stands_when_the_reader_of_the_output_has_left(blessed, options):
+    command = [sys.executable, "-m", "framegate", "run", *options]
+    with subprocess.Popen(command, cwd=blessed, stdout=subprocess.PIPE) as process:
+        process.stdout.close()
+    assert process.returncode == 0
+
+
+def test_a_mistyped_option_is_no_verdict(tmp_path):
+    ended = cli("run", "--jbos", 2, cwd=tmp_path)
+    assert (ended.status, "--jobs" in ended.err) == (2, True)
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])

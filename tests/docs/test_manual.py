@@ -116,7 +116,7 @@ def test_the_workflow_passes_actionlint(tmp_path):
 
 def test_every_command_key_and_metric_is_in_the_manual():
     documented = {
-        "docs/commands.md": [command.callback.__name__ for command in app.registered_commands],
+        "docs/commands.md": app.commands,
         "docs/project-file.md": Scene.__struct_fields__,
         "docs/levers.md": [*LeverTable.__struct_fields__, *framegate.mutations.LEVERS],
         "docs/metrics.md": METRICS,

@@ -1,10 +1,10 @@
 """The command line: parse, call, print. Commands import what they need, so that it starts fast."""
 
+import signal
 import sys
 import traceback
-from typing import Annotated
 
-import typer
+import click
 
 from framegate import __version__
 from framegate.cli import clips, machine, project, rows
@@ -13,46 +13,40 @@ from framegate.errors import FORESEEN, message_of
 from framegate.model.outcome import Outcome
 from framegate.tuning import tune_process
 
-app = typer.Typer(
-    help="Did this commit change or damage the video, and could this check have noticed?",
+
+class _InOrderOfUse(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+@click.group(
+    cls=_InOrderOfUse,
+    commands=[
+        *(project.demo, project.init, project.bless, project.run, project.check, project.exam),
+        *(clips.measure, clips.diff),
+        *(rows.compare, rows.report, rows.history, project.bisect, project.prune, rows.merge),
+        *(machine.doctor, machine.setup, machine.schema, machine.completion),
+    ],
     epilog="Exit status: 0 pass, 1 fail, 2 could not do it, 3 inconclusive.",
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (
-    *(project.demo, project.init, project.bless, project.run, project.check, project.exam),
-    *(clips.measure, clips.diff),
-    *(rows.compare, rows.report, rows.history, project.bisect, project.prune, rows.merge),
-    *(machine.doctor, machine.setup, machine.schema),
-):
-    app.command()(command)
-
-
-def _print_version(asked: bool) -> None:
-    if asked:
-        print(f"framegate {__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    _version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
-    ] = False,
-) -> None:
-    pass
+@click.version_option(__version__, message="%(prog)s %(version)s")
+def app() -> None:
+    """Did this commit change or damage the video, and could this check have noticed?"""
 
 
 def main() -> None:
+    """Status 1 is a verdict, so nothing else may end with it, as it would in click or Python."""
     tune_process()
     try:
-        app(prog_name="framegate")
+        sys.exit(app(prog_name="framegate", standalone_mode=False, windows_expand_args=False))
+    except click.Abort:
+        sys.exit(128 + signal.SIGINT)
+    except click.ClickException as error:
+        error.show()
     except FORESEEN as error:
         complain(message_of(error))
-        sys.exit(Outcome.ERROR.exit_status)
-    except Exception:  # Python's own status for this, 1, would read as a verdict
+    except Exception:
         traceback.print_exc()
         complain("this is a fault in framegate. Please report it, with the lines above.")
-        sys.exit(Outcome.ERROR.exit_status)
+    sys.exit(Outcome.ERROR.exit_status)

@@ -1,55 +1,52 @@
 """The commands that need no project."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 import msgspec
-from typer import Argument, Option
+from click import argument, command, option
 
 import framegate
-from framegate.cli.options import AsJson, ReportFile
-from framegate.cli.output import finish, progress
-
-Clip = Annotated[str, Argument(help="An image, a folder of frames, a glob or a video.")]
+from framegate.cli import options
+from framegate.cli.output import finish, with_progress
 
 
-def measure(
-    source: Clip,
-    video: Annotated[
-        str | None, Argument(help="The delivery; by default framegate's own encode.")
-    ] = None,
-    fps: Annotated[
-        str | None, Option(metavar="RATE", help="The intended rate: 24, 29.97, 30000/1001.")
-    ] = None,
-    palette: Annotated[str, Option(metavar="'#rrggbb,…'", help="The intended colours.")] = "",
-    matte: Annotated[
-        str, Option(metavar="'#rrggbb'", help="What shows through transparency.")
-    ] = "#000000",
-    metric: Annotated[
-        list[str] | None, Option(metavar="vmaf|cambi", help="Add one of libvmaf's scores.")
-    ] = None,
-    report: ReportFile = None,
-    as_json: AsJson = False,
-) -> None:
-    """Measure one clip, and name its delivery's faults."""
+@command()
+@argument("source")
+@argument("video", required=False)
+@option("--fps", metavar="RATE", help="The intended rate: 24, 29.97, 30000/1001.")
+@option("--palette", default="", metavar="'#rrggbb,…'", help="The intended colours.")
+@option("--matte", default="#000000", metavar="'#rrggbb'", help="What shows through transparency.")
+@option("--metric", "metrics", multiple=True, metavar="vmaf|cambi", help="Add libvmaf's score.")
+@options.report
+@options.as_json
+def measure(palette: str, report: Path | None, as_json: bool, **given: Any) -> None:
+    """Measure one clip, and name its delivery's faults.
+
+    SOURCE is an image, a folder of frames, a glob or a video. VIDEO is its delivery; by default,
+    framegate's own encode.
+    """
     from framegate.report.terminal_panel import measurement_view
 
-    extras: Any = metric or ()
-    with progress() as shown:
-        result = framegate.measure(
-            source, video, fps=fps, palette=palette.replace(",", " ").split(), matte=matte,
-            metrics=extras, pictures=report is not None, progress=shown,
-        )  # fmt: skip
+    colours, pictures = palette.replace(",", " ").split(), report is not None
+    result = with_progress(framegate.measure, palette=colours, pictures=pictures, **given)
     _write(report, result)
     finish(result.outcome, as_json, result.scene, lambda: measurement_view(result))
 
 
-def diff(first: Clip, second: Clip, report: ReportFile = None, as_json: AsJson = False) -> None:
-    """Compare two clips on decoded pixels, exactly."""
+@command()
+@argument("first")
+@argument("second")
+@options.report
+@options.as_json
+def diff(first: str, second: str, report: Path | None, as_json: bool) -> None:
+    """Compare two clips on decoded pixels, exactly.
+
+    Each is an image, a folder of frames, a glob or a video.
+    """
     from framegate.report.terminal import diff_view
 
-    with progress() as shown:
-        result = framegate.diff(first, second, pictures=report is not None, progress=shown)
+    result = with_progress(framegate.diff, first, second, pictures=report is not None)
     _write(report, result)
     document = msgspec.structs.asdict(result) | {"outcome": result.outcome}
     del document["pictures"]

@@ -1,16 +1,16 @@
 """The commands about this machine and this installation."""
 
-from typing import Annotated, Literal
-
 import msgspec
-from typer import Argument
+from click import Choice, argument, command, get_current_context
 
-from framegate.cli.options import AsJson
+from framegate.cli import options
 from framegate.cli.output import finish, print_json, tell
 from framegate.model.outcome import Outcome
 
 
-def doctor(as_json: AsJson = False) -> None:
+@command()
+@options.as_json
+def doctor(as_json: bool) -> None:
     """Say what is present, what is missing and how to get it."""
     from framegate.report.terminal import said, table
     from framegate.stage.doctor import doctor
@@ -29,7 +29,9 @@ def doctor(as_json: AsJson = False) -> None:
     finish(Outcome.PASS if usable else Outcome.FAIL, as_json, {"needs": needs}, lambda: [listing])
 
 
-def setup(as_json: AsJson = False) -> None:
+@command()
+@options.as_json
+def setup(as_json: bool) -> None:
     """Install PixiJS, and Chromium if none is found."""
     from framegate.stage.setup import setup
 
@@ -37,14 +39,25 @@ def setup(as_json: AsJson = False) -> None:
     finish(Outcome.PASS, as_json, {"outcome": Outcome.PASS}, list)
 
 
-def schema(
-    of: Annotated[
-        Literal["project", "row"], Argument(help="framegate.toml, or a ledger row.")
-    ] = "project",
-) -> None:
-    """Print a JSON Schema."""
+@command()
+@argument("of", type=Choice(["project", "row"]), default="project")
+def schema(of: str) -> None:
+    """Print the JSON Schema of framegate.toml, or of a ledger row."""
     from framegate.model.row import Row
     from framegate.model.settings import ProjectFile
 
     generated = msgspec.json.schema(ProjectFile if of == "project" else Row)
     print_json({"$schema": "https://json-schema.org/draft/2020-12/schema", **generated})
+
+
+@command()
+@argument("shell", type=Choice(["bash", "zsh", "fish"]))
+def completion(shell: str) -> None:
+    """Print the script with which a shell completes commands.
+
+    In bash or zsh, load it with: eval "$(framegate completion bash)"
+    """
+    from click.shell_completion import shell_complete
+
+    program = get_current_context().find_root().command
+    shell_complete(program, {}, "framegate", "_FRAMEGATE_COMPLETE", f"{shell}_source")

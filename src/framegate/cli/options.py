@@ -1,33 +1,28 @@
-"""Options that several commands share."""
+"""Arguments and options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
 
-from typer import Argument, Option
+import click
+from click import option
 
-Scenes = Annotated[list[str] | None, Argument(help="Scenes; by default all.", show_default=False)]
-AsJson = Annotated[bool, Option("--json", help="Print one JSON document.")]
-Root = Annotated[
-    Path | None,
-    Option(
-        "--project",
-        "-C",
-        metavar="PATH",
-        help="The project's file or folder; by default the nearest one.",
-    ),
-]
-Jobs = Annotated[
-    int | None,
-    Option("--jobs", "-j", metavar="N", help="Scenes at once; by default one for each core."),
-]
-Cluster = Annotated[
-    str | None, Option(metavar="ADDRESS", help="Run the scenes on this Dask scheduler.")
-]
-Cache = Annotated[bool, Option(help="Reuse the measurements of unchanged pixels.")]
-ShardOf = Annotated[
-    str | None, Option("--shard", metavar="I/N", help="Run only this part of the scenes.")
-]
-Mutation = Annotated[str | None, Option(metavar="LEVER", help="The lever that is pulled.")]
-ReportFile = Annotated[
-    Path | None, Option("--report", metavar="FILE", help="Write the review page here.")
-]
+PATH = click.Path(path_type=Path, readable=False)  # the library says what is wrong with one
+
+scenes = click.argument("scenes", nargs=-1, metavar="[SCENE]...")
+as_json = option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+root = option(
+    "--project", "-C", "root", type=PATH,
+    help="The project's file or folder; by default the nearest one.",
+)  # fmt: skip
+jobs = option(
+    "--jobs", "-j", type=int, metavar="N", help="Scenes at once; by default one for each core."
+)
+cluster = option("--cluster", metavar="ADDRESS", help="Run the scenes on this Dask scheduler.")
+cache = option(
+    "--cache/--no-cache",
+    default=True,
+    help="Reuse the measurements of unchanged pixels, or do not.",
+)
+shard = option("--shard", metavar="I/N", help="Run only this part of the scenes.")
+mutation = option("--mutation", metavar="LEVER", help="The lever that is pulled.")
+out = option("--out", type=PATH, metavar="ROW", help="Write the row here, not in the ledger.")
+report = option("--report", type=PATH, metavar="FILE", help="Write the review page here.")

@@ -8,10 +8,9 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING, NoReturn, TypeVar
 
 import msgspec
-import typer
 
 from framegate.model.outcome import Outcome
 from framegate.model.wording import by_scene
@@ -25,15 +24,20 @@ if TYPE_CHECKING:
 _LOG_WIDTH = 140  # a log has no width of its own
 _SECONDS_BEFORE_BARS, _SECONDS_BETWEEN_LINES = 0.5, 10
 
+Result = TypeVar("Result")
 View = Callable[[], Iterable["RenderableType"]]
 
 
 def finish(outcome: Outcome, as_json: bool, document: object, view: View) -> NoReturn:
-    if as_json:
-        print_json(document)
-    else:
-        show(view())
-    raise typer.Exit(outcome.exit_status)
+    try:
+        if as_json:
+            print_json(document)
+        else:
+            show(view())
+        sys.stdout.flush()
+    except (BrokenPipeError, SystemExit):  # rich turns the first into the second
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # the reader has left, and the verdict stands
+    sys.exit(outcome.exit_status)
 
 
 def print_json(document: object) -> None:
@@ -74,8 +78,13 @@ def complain(problem: str) -> None:
         print_json({"outcome": Outcome.ERROR, "error": printable(problem)})
 
 
+def with_progress(verb: Callable[..., Result], *arguments: object, **keywords: object) -> Result:
+    with _progress() as shown:
+        return verb(*arguments, **keywords, progress=shown)
+
+
 @contextmanager
-def progress() -> Iterator[Progress]:
+def _progress() -> Iterator[Progress]:
     """Show bars at a terminal, and in a log a line now and then. Short work shows nothing."""
     with ExitStack() as stack:
         lock, due = threading.Lock(), time.monotonic()

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Any
 
+from click import Choice, argument, command, option
 from msgspec import structs
-from typer import Argument, Option
 
 import framegate
-from framegate.cli.options import AsJson, Cache, Cluster, Jobs, Mutation, Root, Scenes, ShardOf
-from framegate.cli.output import finish, progress, tell, tell_errors, width
+from framegate.cli import options
+from framegate.cli.output import finish, tell, tell_errors, width, with_progress
 from framegate.errors import FramegateError
 from framegate.files import state_folder, write_atomically
 from framegate.model.outcome import Outcome
@@ -23,9 +23,10 @@ _FIRST_BLESS = 'framegate bless --reason "first look"'
 _ROWS_PLOTTED = {True: 8, False: 40}  # a page that passes is rarely opened, so it must cost little
 
 
-def init(
-    folder: Annotated[Path, Argument(help="Where to write it.")] = Path(), as_json: AsJson = False
-) -> None:
+@command()
+@argument("folder", type=options.PATH, default=".")
+@options.as_json
+def init(folder: Path, as_json: bool) -> None:
     """Write a starter framegate.toml."""
     from framegate.report.terminal import said
 
@@ -34,53 +35,38 @@ def init(
     finish(Outcome.PASS, as_json, {"project": path}, lambda: [said(words)])
 
 
-def bless(
-    reason: Annotated[str, Option(help="What changed, and why that is right.")],
-    scenes: Scenes = None,
-    mutation: Annotated[str | None, Option(hidden=True)] = None,
-    jobs: Jobs = None,
-    cluster: Cluster = None,
-    root: Root = None,
-    as_json: AsJson = False,
-) -> None:
+@command()
+@options.scenes
+@option("--reason", required=True, help="What changed, and why that is right.")
+@option("--mutation", hidden=True)
+@options.jobs
+@options.cluster
+@options.root
+@options.as_json
+def bless(as_json: bool, **given: Any) -> None:
     """Record today's render as the golden."""
     from framegate.report.terminal import bless_view
 
-    with progress() as shown:
-        result = framegate.bless(
-            scenes or (),
-            reason=reason,
-            root=root,
-            mutation=mutation,
-            jobs=jobs,
-            cluster=cluster,
-            progress=shown,
-        )
+    result = with_progress(framegate.bless, **given)
     finish(Outcome.PASS, as_json, result, lambda: bless_view(result))
 
 
-def run(
-    scenes: Scenes = None,
-    out: Annotated[
-        Path | None, Option(metavar="ROW", help="Write the row here, not in the ledger.")
-    ] = None,
-    mutation: Mutation = None,
-    shard: ShardOf = None,
-    jobs: Jobs = None,
-    cluster: Cluster = None,
-    cache: Cache = True,
-    root: Root = None,
-    as_json: AsJson = False,
-) -> None:
+@command()
+@options.scenes
+@options.out
+@options.mutation
+@options.shard
+@options.jobs
+@options.cluster
+@options.cache
+@options.root
+@options.as_json
+def run(as_json: bool, **given: Any) -> None:
     """Render, gate and measure; file a ledger row."""
     from framegate.ledger.codec import dump_row
     from framegate.report.terminal_panel import run_view
 
-    with progress() as shown:
-        result = framegate.run(
-            scenes or (), root=root, out=out, mutation=mutation, shard=shard,
-            jobs=jobs, cluster=cluster, cache=cache, progress=shown,
-        )  # fmt: skip
+    result = with_progress(framegate.run, **given)
     tell_errors(result.row.errors)
     _write_report(result, result)
     finish(
@@ -88,33 +74,25 @@ def run(
     )
 
 
-def check(
-    scenes: Scenes = None,
-    against: Annotated[
-        str | None, Option(metavar="ROW_OR_REV", help="A row, or a git revision to render here.")
-    ] = None,
-    junit: Annotated[Path | None, Option(metavar="FILE", help="Write JUnit XML.")] = None,
-    summary: Annotated[
-        Path | None, Option(metavar="FILE", help="Write a Markdown summary.")
-    ] = None,
-    shard: ShardOf = None,
-    jobs: Jobs = None,
-    cluster: Cluster = None,
-    cache: Cache = True,
-    root: Root = None,
-    as_json: AsJson = False,
-) -> None:
+@command()
+@options.scenes
+@option("--against", metavar="ROW_OR_REV", help="A row, or a git revision to render here.")
+@option("--junit", type=options.PATH, metavar="FILE", help="Write JUnit XML.")
+@option("--summary", type=options.PATH, metavar="FILE", help="Write a Markdown summary.")
+@options.shard
+@options.jobs
+@options.cluster
+@options.cache
+@options.root
+@options.as_json
+def check(junit: Path | None, summary: Path | None, as_json: bool, **given: Any) -> None:
     """For CI: run, compare with the baseline, file nothing."""
     from framegate.compare.check import explained
     from framegate.report import junit as junit_xml
     from framegate.report import summary as markdown
     from framegate.report.terminal_check import check_view
 
-    with progress() as shown:
-        result = framegate.check(
-            scenes or (), root=root, against=against, shard=shard,
-            jobs=jobs, cluster=cluster, cache=cache, progress=shown,
-        )  # fmt: skip
+    result = with_progress(framegate.check, **given)
     tell_errors(result.run.row.errors)
     _write_report(result, result.run)
     for path, text_of in ((junit, junit_xml.junit), (summary, markdown.summary)):
@@ -127,48 +105,35 @@ def check(
     finish(result.outcome, as_json, document, lambda: check_view(result))
 
 
-def exam(
-    levers: Annotated[
-        list[str] | None, Argument(help="Levers; by default all.", show_default=False)
-    ] = None,
-    scene: Annotated[
-        list[str] | None, Option(help="Examine only this scene. May be repeated.")
-    ] = None,
-    jobs: Jobs = None,
-    cluster: Cluster = None,
-    cache: Cache = True,
-    root: Root = None,
-    as_json: AsJson = False,
-) -> None:
+@command()
+@argument("levers", nargs=-1, metavar="[LEVER]...")
+@option("--scene", "scenes", multiple=True, help="Examine only this scene. May be repeated.")
+@options.jobs
+@options.cluster
+@options.cache
+@options.root
+@options.as_json
+def exam(as_json: bool, **given: Any) -> None:
     """Pull each lever, and show that it is noticed."""
     from framegate.report.terminal_exam import exam_view
 
-    with progress() as shown:
-        result = framegate.exam(
-            levers or (),
-            root=root,
-            scenes=scene or (),
-            jobs=jobs,
-            cluster=cluster,
-            cache=cache,
-            progress=shown,
-        )
+    result = with_progress(framegate.exam, **given)
     _write_report(result, result.baseline)
     finish(result.outcome, as_json, _exam_document(result), lambda: exam_view(result, width()))
 
 
-def demo(
-    folder: Annotated[Path, Argument(help="A new or empty folder.")] = Path("framegate-demo"),
-    painter: Annotated[
-        Literal["svg", "pixi"], Option(help="resvg, or PixiJS in Chromium.")
-    ] = "svg",
-    as_json: AsJson = False,
-) -> None:
-    """Write an example project, and try everything on it."""
+@command()
+@argument("folder", type=options.PATH, default="framegate-demo")
+@option("--painter", type=Choice(["svg", "pixi"]), default="svg", help="resvg, or PixiJS.")
+@options.as_json
+def demo(as_json: bool, **given: Any) -> None:
+    """Write an example project, and try everything on it.
+
+    FOLDER is new or empty; by default, framegate-demo.
+    """
     from framegate.report.terminal_check import demo_view
 
-    with progress() as shown:
-        result = framegate.demo(folder, painter=painter, progress=shown)
+    result = with_progress(framegate.demo, **given)
     _write_report(result.mishap or result.exam, result.run)
     document = {
         "outcome": result.outcome,
@@ -180,37 +145,34 @@ def demo(
     finish(result.outcome, as_json, document, lambda: demo_view(result, width()))
 
 
-def bisect(
-    good: Annotated[str, Argument(help="A revision that is right.")],
-    bad: Annotated[str, Argument(help="A later one that is not.")],
-    scene: Annotated[str | None, Argument(help="The scene; by default any.")] = None,
-    metric: Annotated[
-        str | None, Option(metavar="NAME", help="Follow this metric, not the pixels.")
-    ] = None,
-    jobs: Jobs = None,
-    root: Root = None,
-    as_json: AsJson = False,
-) -> None:
-    """Find the commit that changed a scene or a metric."""
+@command()
+@argument("good")
+@argument("bad")
+@argument("scene", required=False)
+@option("--metric", metavar="NAME", help="Follow this metric, not the pixels.")
+@options.jobs
+@options.root
+@options.as_json
+def bisect(as_json: bool, **given: Any) -> None:
+    """Find the commit that changed a scene or a metric.
+
+    GOOD is a revision that is right, and BAD a later one that is not.
+    """
     from framegate.report.terminal import bisect_view
 
-    with progress() as shown:
-        result = framegate.bisect(
-            good, bad, scene, metric=metric, root=root, jobs=jobs, progress=shown
-        )
+    result = with_progress(framegate.bisect, **given)
     finish(result.outcome, as_json, result, lambda: bisect_view(result))
 
 
-def prune(
-    delete: Annotated[bool, Option("--delete", help="Remove them.")] = False,
-    root: Root = None,
-    as_json: AsJson = False,
-) -> None:
+@command()
+@option("--delete", is_flag=True, help="Remove them.")
+@options.root
+@options.as_json
+def prune(as_json: bool, **given: Any) -> None:
     """List the goldens of scenes and builds that are gone."""
     from framegate.report.terminal import prune_view
 
-    with progress() as shown:
-        result = framegate.prune(root=root, delete=delete, progress=shown)
+    result = with_progress(framegate.prune, **given)
     finish(Outcome.PASS, as_json, result, lambda: prune_view(result))
 
 

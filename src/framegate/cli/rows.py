@@ -4,13 +4,11 @@ import os
 import sys
 import webbrowser
 from pathlib import Path
-from typing import Annotated
 
-import typer
-from typer import Argument, Option
+from click import argument, command, option
 
 import framegate
-from framegate.cli.options import AsJson, Mutation, ReportFile, Root, Scenes
+from framegate.cli import options
 from framegate.cli.output import finish, tell, tell_errors, width
 from framegate.errors import ComparisonError, FramegateError
 from framegate.model.outcome import Outcome
@@ -18,16 +16,19 @@ from framegate.model.wording import counted
 from framegate.project.location import find_root, last_row_path, report_path
 
 
+@command()
+@argument("before", type=options.PATH, required=False)
+@argument("after", type=options.PATH, required=False)
+@options.mutation
+@options.root
+@options.as_json
 def compare(
-    before: Annotated[
-        Path | None, Argument(help="By default, the ledger's last two clean rows.")
-    ] = None,
-    after: Annotated[Path | None, Argument()] = None,
-    mutation: Mutation = None,
-    root: Root = None,
-    as_json: AsJson = False,
+    before: Path | None, after: Path | None, mutation: str | None, root: Path | None, as_json: bool
 ) -> None:
-    """Judge two rows, or refuse to."""
+    """Judge two rows, or refuse to.
+
+    By default they are the ledger's last two clean rows.
+    """
     from framegate.compare import compare, format_comparison, load_row
     from framegate.report.terminal import led_by_outcome
 
@@ -43,15 +44,20 @@ def compare(
     )
 
 
+@command()
+@options.scenes
+@option("--metric", multiple=True, metavar="NAME", help="Only this metric. May be repeated.")
+@option("--csv", is_flag=True, help="Print CSV.")
+@options.report
+@options.root
+@options.as_json
 def history(
-    scenes: Scenes = None,
-    metric: Annotated[
-        list[str] | None, Option(metavar="NAME", help="Only this metric. May be repeated.")
-    ] = None,
-    csv: Annotated[bool, Option("--csv", help="Print CSV.")] = False,
-    report: ReportFile = None,
-    root: Root = None,
-    as_json: AsJson = False,
+    scenes: tuple[str, ...],
+    metric: tuple[str, ...],
+    csv: bool,
+    report: Path | None,
+    root: Path | None,
+    as_json: bool,
 ) -> None:
     """Show each metric over the ledger's commits."""
     from framegate.compare import latest_rows, load_row
@@ -60,7 +66,7 @@ def history(
     from framegate.report.history import history_csv, history_table
 
     folder = find_root(root)
-    result = history(folder, scenes or (), metric or ())
+    result = history(folder, scenes, metric)
     outcome = Outcome.PASS if result.rows else Outcome.INCONCLUSIVE
     if report and result.rows:
         [newest] = latest_rows(root=folder, count=1)
@@ -69,18 +75,16 @@ def history(
         )
     if csv and not as_json:
         sys.stdout.buffer.write(history_csv(result).encode())
-        raise typer.Exit(outcome.exit_status)
+        sys.exit(outcome.exit_status)
     finish(outcome, as_json, result, lambda: [history_table(result)])
 
 
-def merge(
-    rows: Annotated[list[Path], Argument(help="The row of every shard.")],
-    out: Annotated[
-        Path | None, Option(metavar="ROW", help="Write the row here, not in the ledger.")
-    ] = None,
-    root: Root = None,
-    as_json: AsJson = False,
-) -> None:
+@command()
+@argument("rows", nargs=-1, required=True, type=options.PATH, metavar="ROW...")
+@options.out
+@options.root
+@options.as_json
+def merge(rows: tuple[Path, ...], out: Path | None, root: Path | None, as_json: bool) -> None:
     """Join the shards' rows into one."""
     from framegate.ledger.codec import dump_row, load_row
     from framegate.ledger.filing import deliver_row
@@ -94,13 +98,13 @@ def merge(
     finish(result.outcome, as_json, dump_row(row), lambda: run_view(result, width()))
 
 
-def report(
-    open_it: Annotated[
-        bool, Option("--open/--no-open", help="Open it, at a terminal or with BROWSER set.")
-    ] = True,
-    root: Root = None,
-    as_json: AsJson = False,
-) -> None:
+@command()
+@option(
+    "--open/--no-open", "open_it", default=True, help="Open it, at a terminal or with BROWSER set."
+)
+@options.root
+@options.as_json
+def report(open_it: bool, root: Path | None, as_json: bool) -> None:
     """Open the review page of the last run, check or exam."""
     from framegate.report.terminal import said
 

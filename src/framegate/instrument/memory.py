@@ -27,7 +27,8 @@ class MemoryBudget:
     def reserved(self, need: int) -> Iterator[None]:
         """Wait for room. A scene that exceeds the whole budget runs alone."""
         with self._changed:
-            self._most = self._most or spare_bytes()
+            if self._taken and not self._most:  # a scene by itself need not wait for psutil to load
+                self._most = spare_bytes()
             self._changed.wait_for(lambda: not self._taken or self._taken + need <= self._most)
             self._taken += need
         try:
