@@ -86,8 +86,9 @@ def _beside_an(work: Path, short: Clip) -> Iterator[Figure]:
 
 def _beside_libvmaf(work: Path, short: Clip, long: Clip) -> Iterator[Figure]:
     def beside(what: str, source: Clip, at_least: float | None = None, frames: Path | None = None):
-        ours = _measuring(Clip(frames or source.frames, source.video, source.count))
-        theirs = cost_of([*peers.SELF, "libvmaf", source.frames, source.video])
+        repeat = 11 if source is short else 3  # one second is too brief for three to settle
+        ours = _measuring(Clip(frames or source.frames, source.video, source.count), repeat=repeat)
+        theirs = cost_of([*peers.SELF, "libvmaf", source.frames, source.video], repeat=repeat)
         return _faster(
             f"`measure` beside libvmaf: {what}", ours, theirs, source.count, at_least
         ), ours

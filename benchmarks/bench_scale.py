@@ -48,17 +48,23 @@ def _corpus(root: Path) -> Iterator[Figure]:
         f'[defaults]\npython = "scene.py:draw"\nduration = 2\n{scenes}'
     )
 
-    def seconds(*command: object, repeat: int = 1, before=None) -> float:
-        return cost_of(command, cwd=root, repeat=repeat, before=before).seconds
+    def seconds(*command: object, before=None) -> float:
+        return cost_of(command, cwd=root, repeat=1, before=before).seconds
 
     def empty_the_cache() -> None:
         shutil.rmtree(root / ".framegate/cache/measurements", ignore_errors=True)
 
     seconds(*FRAMEGATE, "bless", "--reason", "benchmark")
     seconds(*FRAMEGATE, "run", "--no-cache")
-    alone = seconds(sys.executable, "-c", ONE_CORE, "check", "--jobs", 1, before=empty_the_cache)
-    first = seconds(*FRAMEGATE, "check", "--jobs", 2, before=empty_the_cache)
-    second = seconds(*FRAMEGATE, "check", "--jobs", 2, repeat=3)
+    by_turns = [
+        (
+            seconds(sys.executable, "-c", ONE_CORE, "check", "--jobs", 1, before=empty_the_cache),
+            seconds(*FRAMEGATE, "check", "--jobs", 2, before=empty_the_cache),
+            seconds(*FRAMEGATE, "check", "--jobs", 2),
+        )
+        for _ in range(3)
+    ]
+    alone, first, second = map(median, zip(*by_turns, strict=True))
     what = f"`check` of {SCENES} scenes (48 frames of 320×180)"
     yield Figure(
         f"{what}: two jobs beside one core",

@@ -1,11 +1,12 @@
 """Settings of a whole process. They are for framegate's own; the library leaves its host alone."""
 
-import atexit
 import ctypes
 import gc
+import os
 import signal
 import sys
 from contextlib import suppress
+from typing import NoReturn
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # from glibc's malloc.h
 
@@ -14,10 +15,19 @@ def tune_process() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that renderers are ended too
     # Importing numba makes a great many objects that live for ever; looking for cycles is in vain.
     gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
+    # OpenBLAS's idle threads spin. Renderers get `os.environ`, which this leaves as it is.
+    os.putenv("OPENBLAS_NUM_THREADS", "1")
     if sys.platform == "linux":
         with suppress(AttributeError):  # only glibc has these
             _keep_frame_buffers()
+
+
+def leave(status: int) -> NoReturn:
+    """Exit without taking numba's objects apart one by one, which is a twentieth of a short job."""
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError):
+            stream.flush()
+    os._exit(status)
 
 
 def _keep_frame_buffers() -> None:

@@ -1,7 +1,6 @@
 """The command line: parse, call, print. Commands import what they need, so that it starts fast."""
 
 import signal
-import sys
 import traceback
 
 import click
@@ -11,7 +10,7 @@ from framegate.cli import clips, machine, project, rows
 from framegate.cli.output import complain
 from framegate.errors import FORESEEN, message_of
 from framegate.model.outcome import Outcome
-from framegate.tuning import tune_process
+from framegate.tuning import leave, tune_process
 
 
 class _InOrderOfUse(click.Group):
@@ -36,12 +35,16 @@ def app() -> None:
 
 
 def main() -> None:
-    """Status 1 is a verdict, so nothing else may end with it, as it would in click or Python."""
     tune_process()
+    leave(_status())
+
+
+def _status() -> int:
+    """Status 1 is a verdict, so nothing else may end with it, as it would in click or Python."""
     try:
-        sys.exit(app(prog_name="framegate", standalone_mode=False, windows_expand_args=False))
+        return app(prog_name="framegate", standalone_mode=False, windows_expand_args=False) or 0
     except click.Abort:
-        sys.exit(128 + signal.SIGINT)
+        return 128 + signal.SIGINT
     except click.ClickException as error:
         error.show()
     except FORESEEN as error:
@@ -49,4 +52,4 @@ def main() -> None:
     except Exception:
         traceback.print_exc()
         complain("this is a fault in framegate. Please report it, with the lines above.")
-    sys.exit(Outcome.ERROR.exit_status)
+    return Outcome.ERROR.exit_status

@@ -7,10 +7,11 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import TYPE_CHECKING, NoReturn, TypeVar
 
 import msgspec
+from click.exceptions import Exit
 
 from framegate.model.outcome import Outcome
 from framegate.model.wording import by_scene
@@ -29,15 +30,13 @@ View = Callable[[], Iterable["RenderableType"]]
 
 
 def finish(outcome: Outcome, as_json: bool, document: object, view: View) -> NoReturn:
-    try:
+    # The verdict stands if the reader has left. rich turns that error into SystemExit.
+    with suppress(BrokenPipeError, SystemExit):
         if as_json:
             print_json(document)
         else:
             show(view())
-        sys.stdout.flush()
-    except (BrokenPipeError, SystemExit):  # rich turns the first into the second
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # the reader has left, and the verdict stands
-    sys.exit(outcome.exit_status)
+    raise Exit(outcome.exit_status)
 
 
 def print_json(document: object) -> None:
@@ -47,6 +46,7 @@ def print_json(document: object) -> None:
         else msgspec.json.encode(document, enc_hook=os.fspath)
     )
     sys.stdout.buffer.write(msgspec.json.format(encoded) + b"\n")
+    sys.stdout.flush()
 
 
 def width() -> int:
@@ -75,7 +75,8 @@ def tell_errors(errors: dict[str, str]) -> None:
 def complain(problem: str) -> None:
     tell(f"error: {problem}")
     if "--json" in sys.argv:
-        print_json({"outcome": Outcome.ERROR, "error": printable(problem)})
+        with suppress(OSError):  # standard output may be what failed
+            print_json({"outcome": Outcome.ERROR, "error": printable(problem)})
 
 
 def with_progress(verb: Callable[..., Result], *arguments: object, **keywords: object) -> Result:

@@ -75,8 +75,8 @@ def history(
         )
     if csv and not as_json:
         sys.stdout.buffer.write(history_csv(result).encode())
-        sys.exit(outcome.exit_status)
-    finish(outcome, as_json, result, lambda: [history_table(result)])
+        sys.stdout.flush()
+    finish(outcome, as_json, result, list if csv else lambda: [history_table(result)])
 
 
 @command()

@@ -26,8 +26,6 @@ from framegate.threads import in_order, with_previous
 
 Matched = tuple[Shown | None, Picture | None]
 
-_WORST_KEPT = 2
-
 
 @dataclass(frozen=True)
 class Damage:
@@ -59,7 +57,11 @@ def round_trip(
 
 
 def damage_of(
-    matched: Iterator[Matched], info: VideoInfo, rate: Fraction | None, perceptual: tuple[str, ...]
+    matched: Iterator[Matched],
+    info: VideoInfo,
+    rate: Fraction | None,
+    perceptual: tuple[str, ...],
+    worst_kept: int,
 ) -> Damage:
     panel = Accumulator(ENCODE_METRICS)
     worst: list[tuple[int, Pair]] = []
@@ -70,7 +72,7 @@ def damage_of(
             if tally and (planes := _both(pair)):
                 panel.add(tally)
                 scorer.add(*planes)
-                worst = nlargest(_WORST_KEPT, [*worst, (tally.squared_error, pair)], itemgetter(0))
+                worst = nlargest(worst_kept, [*worst, (tally.squared_error, pair)], itemgetter(0))
         return Damage(panel, inspector.findings(), scorer.scores(), [pair for _, pair in worst])
 
 

@@ -4,6 +4,7 @@ import math
 from array import array
 from collections import deque
 from fractions import Fraction
+from functools import partial
 from itertools import zip_longest
 from typing import Any
 
@@ -20,7 +21,7 @@ from framegate.instrument.pictures import worst_frame
 from framegate.instrument.source_pass import SourcePass
 from framegate.media.encode import OwnEncode
 from framegate.media.info import Delivery
-from framegate.media.video import Video, open_video
+from framegate.media.video import open_video
 from framegate.model.exhibits import Exhibits
 from framegate.model.notation import DEFAULT_RATE, parse_colour
 from framegate.model.row import Cell, Facts, Finding, OffPaletteColour
@@ -31,6 +32,8 @@ from framegate.panel.parameters import masks_of
 from framegate.panel.perceptual import PERCEPTUAL_METRICS
 from framegate.panel.render_side import RENDER_METRICS
 from framegate.sources.footage import Footage
+
+_WORST_SHOWN = 2
 
 
 class Survey(Struct, frozen=True):
@@ -47,21 +50,29 @@ def survey(footage: Footage, take: Take, digests: Digests, *, pictures: bool) ->
     """Measure the clip and fill `digests`, in one pass. `pictures` asks for its worst frames."""
     scene, source = take.scene, SourcePass(footage, take.scene, digests)
     rate: Fraction | None = take.declared_rate or footage.rate
+    weigh = partial(
+        damage_of, rate=rate, perceptual=scene.metrics, worst_kept=_WORST_SHOWN * pictures
+    )
     delivery: Delivery
     if footage.video:
         with open_video(footage.video, parse_colour(scene.matte)) as video:
-            damage = _damage_in(video, source, footage, take, rate)
+            matched: Any = zip_longest(source.frames(video.info.format), video.pictures())
+            if misfits := container_findings(video.info, footage.size):
+                deque(matched, maxlen=0)  # nothing can be paired, but both sides are read whole
+                unscored: dict[str, list[float]] = {name: [] for name in scene.metrics}
+                damage = Damage(Accumulator(ENCODE_METRICS), misfits, unscored, [])
+            else:
+                damage = weigh(matched, video.info)
         delivery, facts = video, pipeline_facts(video.info)
     else:
         with OwnEncode(footage.size, rate or DEFAULT_RATE, take.encode.crf) as encoder:
-            matched = round_trip(source, footage, encoder, take.encode)
-            damage = damage_of(matched, encoder.info, rate, scene.metrics)
+            damage = weigh(round_trip(source, footage, encoder, take.encode), encoder.info)
         delivery, facts = encoder, own_encode_facts(encoder, take.encode)
 
     drawn = source.panel.total
     gate = next((each.kind for each in damage.findings if each.kind in FALSIFYING), None)
     series = source.panel.series() | ({} if gate else _encode_series(damage))
-    worst = [worst_frame(pair) for pair in damage.worst] if pictures else []
+    worst = [worst_frame(pair) for pair in damage.worst]
     return Survey(
         RENDER_METRICS.measured(drawn)
         | _encode_cells(damage, gate)
@@ -73,17 +84,6 @@ def survey(footage: Footage, take: Take, digests: Digests, *, pictures: bool) ->
         delivery.stream_sha256,
         Exhibits({name: values for name, values in series.items() if _has_any(values)}, [], worst),
     )
-
-
-def _damage_in(
-    video: Video, source: SourcePass, footage: Footage, take: Take, rate: Fraction | None
-) -> Damage:
-    matched: Any = zip_longest(source.frames(video.info.format), video.pictures())
-    if misfits := container_findings(video.info, footage.size):
-        deque(matched, maxlen=0)  # nothing can be paired, but both sides are still read whole
-        unscored: dict[str, list[float]] = {name: [] for name in take.scene.metrics}
-        return Damage(Accumulator(ENCODE_METRICS), misfits, unscored, [])
-    return damage_of(matched, video.info, rate, take.scene.metrics)
 
 
 def _encode_cells(damage: Damage, gate: str | None) -> dict[str, Cell]:

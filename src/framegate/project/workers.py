@@ -19,7 +19,7 @@ from framegate.sources.processes import Processes
 from framegate.sources.rendering import Studio
 from framegate.sources.servant import Caller, Servant
 from framegate.threads import cores
-from framegate.tuning import tune_process
+from framegate.tuning import leave, tune_process
 
 SCENES_WORTH_WORKERS = 32  # with fewer, starting the workers costs more than it gains
 _BYTES_PER_JOB = 256 * 2**20  # a worker with its libraries and a small scene
@@ -130,6 +130,7 @@ def serve() -> None:
     tune_process()
     with Studio() as studio:
         _Desk(Caller(), studio).fulfil_orders()
+    leave(0)
 
 
 class _Desk:
