@@ -157,6 +157,14 @@ def test_the_cache_follows_a_change_of_ignored_regions(blessed):
     assert framegate.run(root=blessed).outcome == "pass"
 
 
+def test_the_cache_follows_supersampling_of_the_same_drawing(project):
+    edit(project / "scene.py", "    fine =", "    scale = 2\n    fine =")
+    framegate.run(root=project)
+    edit(project / "framegate.toml", "duration", "supersample = 2\nduration")
+    cached, plain = (framegate.run(root=project, cache=cache) for cache in (True, False))
+    assert numbers_of(cached) == numbers_of(plain)
+
+
 def test_a_damaged_cache_is_measured_again(corpus):
     root, plain = corpus
     framegate.run(root=root)

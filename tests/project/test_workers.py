@@ -11,6 +11,7 @@ import pytest
 from support import SLIDE, cli, write_project
 
 import framegate
+from framegate.instrument import memory
 from framegate.instrument.memory import MemoryBudget
 from framegate.project import dispatch
 from framegate.project.workers import SCENES_WORTH_WORKERS
@@ -68,6 +69,14 @@ def test_workers_report_to_the_caller_and_share_its_memory(tmp_path, few_are_eno
     framegate.run(root=root, jobs=2, progress=lambda *report: told.add(report))
     assert {("s0", 0, 6), ("s0", 6, 6), ("s1", 0, 6), ("s1", 6, 6)} <= told
     assert len(needs) == 2 and needs[0] == needs[1]
+
+
+def test_a_worker_gives_memory_back_between_two_measurements(tmp_path, few_are_enough, monkeypatch):
+    root = write_project(
+        tmp_path, scenes('python = "large.py:draw"\nduration = 0.25', 2), large=LARGE
+    )
+    monkeypatch.setattr(memory, "spare_bytes", lambda: 1)
+    assert list(framegate.run(root=root, jobs=2, mutation="frozen").row.scenes) == ["s0", "s1"]
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])

@@ -16,7 +16,7 @@ from framegate.sources.footage import Footage
 
 def recalled_survey(footage: Footage, take: Take, *, pictures: bool) -> tuple[Digests, Survey]:
     shelf = measurements(take.root)
-    settings, memo_key = _all_but_the_pixels(footage, take, pictures), _decoding(footage, take)
+    settings, memo_key = _all_but_the_pixels(footage, take, pictures), _decoding(take)
     known: Memo = {}
     # Hashing first is a second pass over the frames, worth it only if the scene was seen before.
     if (memo := shelf.read(memo_key)) is not None:
@@ -34,11 +34,11 @@ def recalled_survey(footage: Footage, take: Take, *, pictures: bool) -> tuple[Di
     return digests, found
 
 
-def _decoding(footage: Footage, take: Take) -> str:
+def _decoding(take: Take) -> str:
     """Spell out the scene, and all that stands between a frame's bytes and its digests."""
     factors = [each.scene.supersample for each in take.with_shots()]
     decoders = versions(), imagecodecs.__version__, PIL.__version__
-    return repr((take.name, footage.size, factors, take.scene.ignore, decoders))
+    return repr((take.name, factors, take.scene.ignore, decoders))
 
 
 def _all_but_the_pixels(footage: Footage, take: Take, pictures: bool) -> str:
