@@ -101,7 +101,8 @@ def _progress() -> Iterator[Progress]:
                     bars.update(label or "scenes", done, total)
                 else:
                     due = time.monotonic() + _SECONDS_BETWEEN_LINES
-                    tell(f"{label or 'scenes'}: {done:,}" + (f" of {total:,}" if total else ""))
+                    share = f"{done:,} of {total:,}" if total else f"{done:,}"
+                    tell(f"{label}: {share} frames done" if label else f"{share} scenes done")
 
         yield update
 
