@@ -74,7 +74,8 @@ def libvmaf(frames: str, video: str) -> None:
             source.link_to(scoring, 0, index)
         scoring.link_to(graph.add("buffersink"))
         graph.configure()
-        for picture, reference in zip(delivered.decode(stream), _as_planes(frames), strict=True):
+        references = _as_planes(frames, stream.codec_context.pix_fmt)
+        for picture, reference in zip(delivered.decode(stream), references, strict=True):
             reference.pts, reference.time_base = picture.pts, picture.time_base
             inputs[0].push(picture)
             inputs[1].push(reference)
@@ -116,12 +117,12 @@ def _encode(frames) -> None:
     codec.encode(None)
 
 
-def _as_planes(frames: str):
+def _as_planes(frames: str, pix_fmt: str = "yuv420p"):
     import av
 
     with av.open(f"{frames}/frame_%06d.png") as stills:
         for frame in stills.decode(video=0):
-            yield frame.reformat(format="yuv420p", dst_colorspace="ITU709", dst_color_range="MPEG")
+            yield frame.reformat(format=pix_fmt, dst_colorspace="ITU709", dst_color_range="MPEG")
 
 
 if __name__ == "__main__":
