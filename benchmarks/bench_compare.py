@@ -22,7 +22,7 @@ def draw(t):
 
 
 def measure(work: Path) -> Iterator[Figure]:
-    rows = _rows_of(work, (6, 100, 1000))
+    rows = _rows_of(work, (6, 100, 1000, 10_000))
     started = cost_of([*FRAMEGATE, "--help"], repeat=5)
     yield Figure("`--help`, as a process", started.seconds, "s", at_most=0.4)
     small = cost_of([*FRAMEGATE, "compare", rows[6], rows[6]], repeat=5)
@@ -30,12 +30,19 @@ def measure(work: Path) -> Iterator[Figure]:
     large = cost_of([*FRAMEGATE, "compare", rows[1000], rows[1000]])
     size = f"rows of {rows[1000].stat().st_size / 1e6:.1f} MB; peak memory {large.peak_mb:.0f} MB"
     yield Figure("`compare` of 1,000 scenes, as a process", large.seconds, "s", detail=size)
+    larger = cost_of([*FRAMEGATE, "compare", rows[10_000], rows[10_000]])
     yield Figure(
-        "`compare`'s CPU time a scene, at 1,000 scenes over that at 100",
-        _cpu_seconds(rows[1000]) / _cpu_seconds(rows[100]) / 10,
-        "×",
-        at_most=1.5,
-        detail="1 is linear; reading, judging and formatting, without start-up",
+        "The same for 10,000 scenes",
+        larger.seconds / large.seconds,
+        "× as long",
+        at_most=15,
+        detail=f"10 is linear; peak memory {larger.peak_mb:.0f} MB",
+    )
+    yield Figure(
+        "`compare` through Python, 1,000 scenes beside 100",
+        _cpu_seconds(rows[1000]) / _cpu_seconds(rows[100]),
+        "× as long",
+        detail="CPU time without start-up, under Python's default garbage collector",
     )
 
 
