@@ -114,3 +114,15 @@ def test_a_reason_mentions_nobody_and_links_nowhere():
 
 def test_the_summary_keeps_the_comparisons_next_command():
     assert "framegate check --against aaaa" in summary(checked({f"{ENCODE}/isa": "neon"}))
+
+
+@pytest.mark.parametrize(
+    ("edits", "advice"),
+    [
+        ({}, "file a baseline with"),
+        ({"scenes/logo/limits/ssim": {"state": "unmeasured", "value": None}}, "was not measured"),
+    ],
+)
+def test_an_undecided_check_says_what_to_do(edits, advice):
+    run = checked(edits, baseline=False).run
+    assert advice in summary(CheckResult(Outcome.INCONCLUSIVE, run, "none", None)).split("\n\n")[-2]

@@ -105,3 +105,13 @@ def test_a_missed_lever_shows_its_witnesses_and_the_refusal_that_cost_it_one():
     assert text.startswith("FAIL: lever blur caught in 0 of 1 scene")
     assert text.index("a different version\n    bytes") < text.index("from A, B (3 needed)")
     assert text.endswith("framegate exam")
+
+
+def test_the_headline_counts_blessed_scenes_and_says_when_none_was_compared():
+    assert "; 1 scene blessed again\n" in text_of(blessed())
+    apart = format_comparison(compare(document(["old"]), document(["new"])))
+    assert apart.startswith("INCONCLUSIVE: no scene was compared with an earlier row")
+
+
+def test_a_missing_sweep_is_told_from_an_impossible_one():
+    assert "lacks the sweep" in text_of({"scenes/logo/metrics/flicker/sweep": None})

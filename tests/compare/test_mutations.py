@@ -201,3 +201,10 @@ def test_a_metric_without_a_prediction_has_no_verdict_on_the_lever():
 def test_a_fault_in_a_row_of_another_tool_catches_nothing():
     by_fault = criterion("blur", kind="finding", finding="frame_missing")
     assert pulled("blur", BLUR | fault() | {"tool": "other"}, by_fault).outcome == "inconclusive"
+
+
+def test_a_first_row_whose_encoder_arguments_are_no_list_is_refused():
+    before = edited(document(), {f"{ENCODE}/x264_argv": 23})
+    after = edited(document(), {"mutation": "high_crf", f"{ENCODE}/x264_argv": ARGV_40})
+    [refusal] = compare(before, after, mutation="high_crf").environment_refusals
+    assert refusal.before == 23

@@ -158,3 +158,10 @@ def test_finding_one_row_among_many_reads_one(tmp_path, monkeypatch):
     monkeypatch.setattr(index, "load_row", lambda path: read.append(path) or load_row(path))
     baseline_for(tmp_path, ["logo", "a scene that no row has"])
     assert read == [newest]
+
+
+def test_many_bad_files_are_counted_rather_than_listed(tmp_path):
+    (tmp_path / "ledger").mkdir()
+    for number in range(5):
+        (tmp_path / f"ledger/{number}.json").write_text("{")
+    assert baseline_for(tmp_path, ["logo"]).description.endswith("left out 2 more files")
