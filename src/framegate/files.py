@@ -11,6 +11,23 @@ from framegate.errors import FramegateError
 STATE_FOLDER = ".framegate"
 
 
+@contextmanager
+def staged(path: Path, content: bytes, *, durable: bool = True) -> Iterator[Path]:
+    """Yield a hidden, complete file beside `path`, for the caller to rename or link into place."""
+    draft = path.with_name(f".{secrets.token_hex(8)}.tmp")
+    with _writing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("xb") as file:
+                file.write(content)
+                if durable:
+                    file.flush()
+                    os.fsync(file.fileno())
+            yield draft
+        finally:
+            draft.unlink(missing_ok=True)
+
+
 def write_atomically(path: Path, content: bytes, *, durable: bool = True) -> None:
     """Replace `path`. What can be made again need not be `durable` against a power cut."""
     with _writing(path):
@@ -18,17 +35,8 @@ def write_atomically(path: Path, content: bytes, *, durable: bool = True) -> Non
             path.write_bytes(content)  # a rename would replace a pipe, or a device like /dev/null
             return
         target = path.resolve()
-        target.parent.mkdir(parents=True, exist_ok=True)
-        draft = target.with_name(f".{secrets.token_hex(8)}.tmp")
-        try:
-            with draft.open("xb") as file:
-                file.write(content)
-                if durable:
-                    file.flush()
-                    os.fsync(file.fileno())
+        with staged(target, content, durable=durable) as draft:
             draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
 
 
 @contextmanager

@@ -137,6 +137,8 @@ def test_a_project_whose_state_cannot_be_written_is_still_checked(blessed):
     (blessed / ".framegate").write_text("a file where the folder should be")
     ended = cli("check", cwd=blessed)
     assert (ended.status, "no report" in ended.err) == (0, True)
+    assert cli("run", cwd=blessed, FAULT="pixel3").status == 1
+    assert len(list((blessed / "ledger").iterdir())) == 2
 
 
 def test_a_full_disk_is_an_error_that_leaves_the_goldens(blessed):

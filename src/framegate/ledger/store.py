@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from framegate.errors import ComparisonError, FramegateError
-from framegate.files import locked, write_atomically
+from framegate.files import staged
 from framegate.ledger.codec import dump_row, load_row
 from framegate.ledger.git import LEDGER_FOLDER
 from framegate.ledger.index import Index, time_of, why_not_filed
@@ -26,15 +26,18 @@ def file_row(root: Path, row: Row) -> Path:
     if reason := why_not_filed(row):
         raise FramegateError(f"this row cannot enter the ledger: {reason}. Keep it with --out.")
     folder, stem = root / LEDGER_FOLDER, _stem_of(row)
-    path, last = folder / f"{stem}.json", None
-    with locked(root, "ledger"):
+    path = folder / f"{stem}.json"
+    with staged(path, dump_row(row)) as draft:
         for number in count_from(2):
-            if not os.path.lexists(path):
+            try:
+                os.link(draft, path)  # unlike a rename, this fails if the name is taken
                 break
-            last, path = path, folder / f"{stem}-{number}.json"
-        if last and _holds(last, row):  # an earlier row of the name has been superseded
-            return last
-        write_atomically(path, dump_row(row))
+            except FileExistsError:
+                following = folder / f"{stem}-{number}.json"
+                # Only the last row of a name may stand in: an earlier one has been superseded.
+                if not following.exists() and _holds(path, row):
+                    break
+                path = following
     return path
 
 
