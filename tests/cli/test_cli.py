@@ -86,9 +86,10 @@ def test_shell_completion_offers_the_commands(tmp_path):
     assert subprocess.check_output(["bash", "-c", script, program]) == b"bless bisect\n"
 
 
-@pytest.mark.parametrize("options", [[], ["--json"]])
-def test_the_verdict_stands_when_the_reader_of_the_output_has_left(blessed, options):
-    command = [sys.executable, "-m", "framegate", "run", *options]
+@pytest.mark.parametrize("arguments", ["run", "run --json", "history --csv", "schema"])
+def test_the_verdict_stands_when_the_reader_of_the_output_has_left(blessed, arguments):
+    framegate.run(root=blessed)
+    command = [sys.executable, "-m", "framegate", *arguments.split()]
     with subprocess.Popen(command, cwd=blessed, stdout=subprocess.PIPE) as process:
         process.stdout.close()
     assert process.returncode == 0

@@ -30,12 +30,10 @@ View = Callable[[], Iterable["RenderableType"]]
 
 
 def finish(outcome: Outcome, as_json: bool, document: object, view: View) -> NoReturn:
-    # The verdict stands if the reader has left. rich turns that error into SystemExit.
-    with suppress(BrokenPipeError, SystemExit):
-        if as_json:
-            print_json(document)
-        else:
-            show(view())
+    if as_json:
+        print_json(document)
+    else:
+        show(view())
     raise Exit(outcome.exit_status)
 
 
@@ -45,8 +43,13 @@ def print_json(document: object) -> None:
         if isinstance(document, bytes)
         else msgspec.json.encode(document, enc_hook=os.fspath)
     )
-    sys.stdout.buffer.write(msgspec.json.format(encoded) + b"\n")
-    sys.stdout.flush()
+    print_bytes(msgspec.json.format(encoded) + b"\n")
+
+
+def print_bytes(content: bytes) -> None:
+    with suppress(BrokenPipeError):  # the verdict stands if the reader has left
+        sys.stdout.buffer.write(content)
+        sys.stdout.flush()
 
 
 def width() -> int:
@@ -59,8 +62,10 @@ def show(parts: Iterable[RenderableType]) -> None:
 
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     console = Console(width=width(), highlight=False, markup=False, emoji=False)
-    for part in parts:
-        console.print(part, soft_wrap=isinstance(part, Text))  # a wrapped command cannot be copied
+    with suppress(SystemExit):  # how rich says that the reader has left
+        for part in parts:
+            # A wrapped command cannot be copied.
+            console.print(part, soft_wrap=isinstance(part, Text))
 
 
 def tell(words: str) -> None:

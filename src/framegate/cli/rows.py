@@ -6,10 +6,11 @@ import webbrowser
 from pathlib import Path
 
 from click import argument, command, option
+from click.exceptions import Exit
 
 import framegate
 from framegate.cli import options
-from framegate.cli.output import finish, tell, tell_errors, width
+from framegate.cli.output import finish, print_bytes, tell, tell_errors, width
 from framegate.errors import ComparisonError, FramegateError
 from framegate.model.outcome import Outcome
 from framegate.model.wording import counted
@@ -74,9 +75,9 @@ def history(
             report, RunResult(load_row(newest), {}, folder, newest), history=result
         )
     if csv and not as_json:
-        sys.stdout.buffer.write(history_csv(result).encode())
-        sys.stdout.flush()
-    finish(outcome, as_json, result, list if csv else lambda: [history_table(result)])
+        print_bytes(history_csv(result).encode())
+        raise Exit(outcome.exit_status)
+    finish(outcome, as_json, result, lambda: [history_table(result)])
 
 
 @command()
