@@ -42,6 +42,7 @@ def measure(work: Path) -> Iterator[Figure]:
         "`compare` through Python, 1,000 scenes beside 100",
         _cpu_seconds(rows[1000]) / _cpu_seconds(rows[100]),
         "× as long",
+        at_most=15,
         detail="CPU time without start-up, under Python's default garbage collector",
     )
 
