@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import av
 import numpy as np
+import psutil
 from PIL import Image
 
 SCENE = """
@@ -76,6 +77,13 @@ def cli(*arguments, cwd, **env):
     )
     assert "Traceback" not in done.stderr, done.stderr
     return Ended(done.returncode, done.stdout, done.stderr)
+
+
+def is_running(pid):
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
 
 
 def write_project(root, toml=SLIDE, **files):

@@ -8,9 +8,17 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from xml.etree import ElementTree
 
-import psutil
 import pytest
-from support import SLIDE, cli, edit, files_under, slide_frames, write_frames, write_project
+from support import (
+    SLIDE,
+    cli,
+    edit,
+    files_under,
+    is_running,
+    slide_frames,
+    write_frames,
+    write_project,
+)
 
 import framegate
 
@@ -117,11 +125,11 @@ def test_an_interrupt_ends_the_renderer_and_changes_nothing(blessed, tmp_path, e
     )
     while process.poll() is None and not (started.exists() and started.read_text()):
         time.sleep(0.05)
-    renderer = psutil.Process(int(started.read_text()))
+    renderer = int(started.read_text())
     process.send_signal(ending)
     assert b"Traceback" not in process.communicate(timeout=20)[1]
     assert (process.returncode, files_under(blessed)) == (130, before)
-    assert not renderer.is_running() or renderer.status() == psutil.STATUS_ZOMBIE
+    assert not is_running(renderer)
 
 
 def test_runs_and_a_bless_at_once_all_finish_and_lose_no_row(blessed):

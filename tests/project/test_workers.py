@@ -8,7 +8,7 @@ import time
 
 import psutil
 import pytest
-from support import SLIDE, cli, write_project
+from support import SLIDE, cli, is_running, write_project
 
 import framegate
 from framegate.instrument import memory
@@ -30,13 +30,6 @@ def eventually(condition):
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.05)
-
-
-def is_running(pid):
-    try:
-        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
 
 
 @pytest.fixture

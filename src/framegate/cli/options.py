@@ -1,5 +1,6 @@
 """Arguments and options that several commands share."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import click
@@ -26,3 +27,8 @@ shard = option("--shard", metavar="I/N", help="Run only this part of the scenes.
 mutation = option("--mutation", metavar="LEVER", help="The lever that is pulled.")
 out = option("--out", type=PATH, metavar="ROW", help="Write the row here, not in the ledger.")
 report = option("--report", type=PATH, metavar="FILE", help="Write the review page here.")
+
+
+def means(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the options on how scenes are measured, none of which changes a result."""
+    return jobs(cluster(cache(command)))

@@ -56,9 +56,7 @@ def bless(as_json: bool, **given: Any) -> None:
 @options.out
 @options.mutation
 @options.shard
-@options.jobs
-@options.cluster
-@options.cache
+@options.means
 @options.root
 @options.as_json
 def run(as_json: bool, **given: Any) -> None:
@@ -80,9 +78,7 @@ def run(as_json: bool, **given: Any) -> None:
 @option("--junit", type=options.PATH, metavar="FILE", help="Write JUnit XML.")
 @option("--summary", type=options.PATH, metavar="FILE", help="Write a Markdown summary.")
 @options.shard
-@options.jobs
-@options.cluster
-@options.cache
+@options.means
 @options.root
 @options.as_json
 def check(junit: Path | None, summary: Path | None, as_json: bool, **given: Any) -> None:
@@ -108,9 +104,7 @@ def check(junit: Path | None, summary: Path | None, as_json: bool, **given: Any)
 @command()
 @argument("levers", nargs=-1, metavar="[LEVER]...")
 @option("--scene", "scenes", multiple=True, help="Examine only this scene. May be repeated.")
-@options.jobs
-@options.cluster
-@options.cache
+@options.means
 @options.root
 @options.as_json
 def exam(as_json: bool, **given: Any) -> None:

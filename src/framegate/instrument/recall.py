@@ -16,9 +16,10 @@ from framegate.sources.footage import Footage
 
 def recalled_survey(footage: Footage, take: Take, *, pictures: bool) -> tuple[Digests, Survey]:
     shelf = measurements(take.root)
-    settings, memo_key = _all_but_the_pixels(footage, take, pictures), _decoding(take)
+    settings = _all_but_the_pixels(footage, take, pictures)
+    memo_key = settings + _decoding(take)
     known: Memo = {}
-    # Hashing first is a second pass over the frames, worth it only if the scene was seen before.
+    # Hashing first is a second pass over the frames, worth it only if nothing else has changed.
     if (memo := shelf.read(memo_key)) is not None:
         known = msgpack.decode(memo, type=Memo)
         digests = Digests(take.scene, known).add_all(footage)

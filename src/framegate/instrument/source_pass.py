@@ -43,7 +43,7 @@ class SourcePass:
     def __init__(self, footage: Footage, scene: Scene, digests: Digests) -> None:
         self._footage = footage
         self._matte = parse_colour(scene.matte)
-        self.digests = digests
+        self._digests = digests
         self.palette = PaletteCounter(map(parse_colour, scene.palette))
         self.panel = Accumulator(RENDER_METRICS)
 
@@ -53,7 +53,7 @@ class SourcePass:
         """Yield each frame. `park` is given a light copy first, to show it again later."""
 
         def look(frame: Frame) -> _Seen:
-            digests, load = self.digests.of(frame)
+            digests, load = self._digests.of(frame)
             rgb = flatten(load(), self._matte)
             steps, luma = steps_and_luma(rgb)
             tally = tally_picture(rgb, steps, luma, self.palette)
@@ -62,7 +62,7 @@ class SourcePass:
 
         motion = Motion()
         for seen in in_order(look, self._footage.frames(), self._footage.pixels):
-            self.digests.add(seen.digests)
+            self._digests.add(seen.digests)
             self.panel.add(motion.follow(seen.tally, seen.digests.source, seen.luma))
             if park and seen.parked:
                 park(seen.parked)

@@ -14,13 +14,16 @@ class Outcome(StrEnum):
 
     @property
     def gravity(self) -> int:
-        return list(Outcome).index(self)
+        return _BEST_FIRST.index(self)
 
     @property
     def exit_status(self) -> int:
         return {"pass": 0, "fail": 1, "error": 2, "inconclusive": 3}[self]
 
 
+_BEST_FIRST = tuple(Outcome)
+
+
 def worst(outcomes: Iterable[Outcome]) -> Outcome:
     """Return the outcome that outranks the others. No evidence at all is inconclusive."""
-    return max(outcomes, key=lambda outcome: outcome.gravity, default=Outcome.INCONCLUSIVE)
+    return max(outcomes, key=_BEST_FIRST.index, default=Outcome.INCONCLUSIVE)

@@ -5,8 +5,10 @@ import json
 import shlex
 from collections.abc import Collection, Iterable, Mapping
 from itertools import groupby, islice
+from typing import TYPE_CHECKING
 
-from framegate.model.row import LimitCheck
+if TYPE_CHECKING:  # the host of users' functions loads this module, and needs no rows
+    from framegate.model.row import LimitCheck
 
 
 def one_line(text: str, most: int = 300) -> str:
@@ -71,7 +73,7 @@ def percent(share: float) -> str:
     return f"{points:+,.0f}%" if 10 <= abs(points) < 1e9 else f"{points:+.2g}%"
 
 
-def bounds(limit: LimitCheck) -> str:
+def bounds(limit: "LimitCheck") -> str:
     sides = {"at least": limit.min, "at most": limit.max}
     return " and ".join(f"{side} {shown(at)}" for side, at in sides.items() if at is not None)
 
