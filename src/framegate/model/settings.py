@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from framegate.model.notation import MAX_SIDE
-from framegate.model.vocabulary import Side
+from framegate.model.vocabulary import Match, Side
 
 DEFAULT_KEEP_MB, MAX_KEEP_MB = 1.0, 100  # GitHub refuses a larger file
 
@@ -44,6 +44,7 @@ class Scene(Table, frozen=True):
     shots: tuple[str, ...] = ()
     command: tuple[str | tuple[str, ...], ...] = ()
     video: str | None = None
+    sound: str | None = None
 
     fps: float | str | None = None
     duration: Seconds | None = None
@@ -56,12 +57,14 @@ class Scene(Table, frozen=True):
     toolchain: tuple[str, ...] = ()
     inputs: tuple[str, ...] = ()
 
+    root: str | None = None
     ready: str | None = None
     seek: str | None = None
     allow_hosts: tuple[str, ...] = ()
     capture: Literal["auto", "screenshot"] = "auto"
     chromium: str | None = None
 
+    match: Match = "exact"
     pin: tuple[Annotated[float, Meta(ge=0, le=1e9)], ...] | None = None
     ignore: tuple[tuple[Pixel, Pixel, Length, Length], ...] = ()
     keep_mb: Annotated[float, Meta(ge=0, le=MAX_KEEP_MB)] = DEFAULT_KEEP_MB

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Final, Literal, NewType, get_args
 
 Side = Literal["render", "encode"]
+Match = Literal["exact", "visual"]
 
 # With a finding of these three groups, the difference from the source is not the encoder's damage.
 Mispaired = Literal[

@@ -16,7 +16,7 @@ Model = TypeVar("Model", bound=Table)
 
 SOURCE_KEYS = ("frames", "python", "page", "shots")
 _RENDERER_KEYS = ("command", "knobs", "env", "supersample", "ready", "seek")
-_PATH_KEYS = ("frames", "video", "python", "page", "file")
+_PATH_KEYS = ("frames", "video", "sound", "python", "page", "root", "file")
 # The parser's time and memory grow with the square of a dotted key's depth.
 _DEEP_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"[^"\n]{0,200}+"|'[^'\n]{0,200}+')[ \t]*+){32}""")
 
