@@ -7,14 +7,13 @@ from msgspec.structs import replace
 from page_support import METRICS, check_of, nudged, run_of, scene
 
 from framegate.model.comparison import MetricComparison
+from framegate.model.history import History, Point
 from framegate.model.outcome import Outcome
 from framegate.model.results import (
     DiffResult,
     ExamResult,
-    History,
     LeverOnScene,
     LeverResult,
-    Point,
 )
 from framegate.model.row import Finding, LimitCheck
 from framegate.model.verdict import Problem
@@ -93,7 +92,7 @@ def test_a_plot_names_its_peak_breaks_at_gaps_and_is_read_by_pointer_and_key(sho
     page = show(run_of({"a": scene(n_frames=5, series=series)}))
     panel = tab(page, "Per frame")
     caption, area = panel.locator(".caption"), panel.get_by_role("slider")
-    expect(caption).to_contain_text("Highest: 8 at frame 3")
+    expect(caption).to_contain_text("Worst: 8 at frame 3")
     expect(panel.locator("path.line")).to_have_count(2)
     area.hover()
     expect(caption).to_contain_text("No value at frame 2")
@@ -107,22 +106,20 @@ def test_history_breaks_between_incomparable_rows_and_gives_the_reason_of_a_bles
     lines = [line.get_attribute("d") for line in panel.locator("path.line").all()]
     assert [line.count("L") + 1 for line in lines] == [2, 3]
     expect(panel.locator(".area .bless")).to_have_count(1)
-    expect(panel.locator(".blesses")).to_have_text("2027-01-04-abc new hat")
+    expect(panel.locator(".blesses")).to_have_text("2027-01-04-abc: new hat")
     for said in ("Blessed: new hat", "Not comparable: resvg 1 → 2"):
         panel.get_by_role("slider").press("ArrowLeft")
         expect(panel.locator(".caption")).to_contain_text(said)
 
 
-def test_the_exam_lists_missed_levers_first_and_opens_a_cells_evidence(show):
+def test_the_exam_lists_missed_levers_first_and_opens_the_evidence_of_the_others(show):
     page = show(exam_of())
     expect(page.locator("h1")).to_have_text("1 of 2 levers went uncaught")
     expect(page.locator("#exam .badge")).to_have_text(["missed", "caught"])
-    cell, evidence = page.get_by_role("button", name="a: caught"), page.locator(".evidence:visible")
-    expect(cell).to_have_text("✓ A")
-    cell.click()
-    expect(evidence).to_contain_text("Seen by edge_transition_width. 24 frames changed. 310 pixels")
-    cell.click()
-    expect(evidence).to_have_count(0)
+    evidence = page.get_by_text("Seen by edge_transition_width. 24 frames changed. 310 pixels")
+    expect(evidence).to_be_hidden()
+    page.get_by_text("Caught in 1 scene").click()
+    expect(evidence).to_be_visible()
 
 
 def test_copy_puts_the_scenes_bless_command_on_the_clipboard(show):
@@ -205,8 +202,7 @@ def test_markup_in_names_reasons_details_and_errors_stays_text(show):
         expect(tab(page, title)).to_contain_text(MARKUP)
 
     exam = show(exam_of(MARKUP, MARKUP))
-    exam.get_by_text("✓ A").click()
-    for place in ("thead", ".advice", "#lever-0 code", "#lever-1 small", ".evidence:visible"):
+    for place in (".trials strong", ".advice", "#exam code", "tr + tr small", ".trials.pass span"):
         expect(exam.locator(place).first).to_contain_text(MARKUP)
 
     diff = show(DiffResult((MARKUP, "b"), (1, 1), False, [0], [], MARKUP, [nudged(0)]))
@@ -232,6 +228,34 @@ def test_the_policy_runs_no_script_but_the_pages_own(show, browser, tmp_path):
         assert page.title() == "PASS · The scene passed"
 
 
-def test_a_page_of_the_ledger_alone_opens_on_the_history(show):
-    page = show(replace(run_of({"a": scene()}), assets={}), history_of())
-    expect(page.get_by_role("tab", selected=True)).to_have_text("History")
+def test_the_headline_counts_failures_beside_errors_and_the_filter_reads_only_names(show):
+    scenes = {"moved": scene(nudged()), "jolt": scene(nudged()), "bypass": scene(), "a": scene()}
+    page = show(run_of(scenes, errors={"b": "no such file"}))
+    expect(page.locator("h1")).to_have_text("1 of 5 scenes could not be run, and 2 failed")
+    page.get_by_role("searchbox").fill("pass")
+    expect(page.locator("h3:visible")).to_have_text(["bypass"])
+
+
+def test_a_plot_rests_on_its_worst_frame_although_a_good_one_stands_out_more(show):
+    series = dict.fromkeys(METRICS, (0, 7, 8, 7, 7))
+    panel = tab(show(run_of({"a": scene(n_frames=5, series=series)})), "Per frame")
+    expect(panel.locator(".caption")).to_contain_text(
+        ["Lowest: 0 at frame 0", "Worst: 8 at frame 2"]
+    )
+
+
+@pytest.mark.parametrize("width", [360, 1200])
+def test_the_one_miss_among_a_hundred_scenes_is_on_the_first_screen(show, width):
+    names = [f"chapter_{number}" for number in range(100)]
+    trials = dict.fromkeys(names, LeverOnScene("caught", ["edge_transition_width"]))
+    miss = {"chapter_97": LeverOnScene("missed", detail="It was to rise, but it fell: 3 → 2.")}
+    levers = {f"lever_{n}": LeverResult("caught", "filter", "Blur", trials) for n in range(16)}
+    levers["jagged"] = LeverResult("missed", "setting", "No AA", trials | miss, "Add an edge.")
+    exam = ExamResult(Outcome.FAIL, run_of(dict.fromkeys(names, scene(worst=[]))), levers)
+    page = show(exam, viewport={"width": width, "height": 700})
+    for words in ("it fell: 3 → 2", "Add an edge."):
+        expect(page.get_by_text(words)).to_be_in_viewport(ratio=1)
+    page.get_by_text("Caught in 99 scenes").click()
+    assert page.evaluate("document.documentElement.scrollWidth") == width
+    page.get_by_role("searchbox").fill("chapter_42")
+    expect(page.locator(".trials strong:visible")).to_have_text(["chapter_42"])

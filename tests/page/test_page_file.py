@@ -25,14 +25,13 @@ from page_support import (
 from framegate.errors import FramegateError
 from framegate.media.stills import decode_image
 from framegate.model.difference import Difference
+from framegate.model.history import History, Point
 from framegate.model.outcome import Outcome
 from framegate.model.results import (
     ChangedPicture,
     DiffResult,
     ExamResult,
-    History,
     Measurement,
-    Point,
 )
 from framegate.model.row import Finding, GoldenReport, LimitCheck
 from framegate.model.verdict import Problem

@@ -60,20 +60,14 @@ def history(
     root: Path | None,
     as_json: bool,
 ) -> None:
-    """Show each metric over the ledger's commits."""
-    from framegate.compare import latest_rows, load_row
+    """Show what got worse at which commit, and plot each metric."""
     from framegate.compare.history import history
-    from framegate.model.results import RunResult
     from framegate.report.history import history_csv, history_table
 
-    folder = find_root(root)
-    result = history(folder, scenes, metric)
+    result = history(find_root(root), scenes, metric)
     outcome = Outcome.PASS if result.rows else Outcome.INCONCLUSIVE
-    if report and result.rows:
-        [newest] = latest_rows(root=folder, count=1)
-        framegate.write_page(
-            report, RunResult(load_row(newest), {}, folder, newest), history=result
-        )
+    if report:
+        framegate.write_page(report, result)
     if csv and not as_json:
         print_bytes(history_csv(result).encode())
         raise Exit(outcome.exit_status)

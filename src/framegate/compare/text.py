@@ -106,11 +106,11 @@ def _largest_moves(comparison: Comparison, verdict: str, scenes: Iterable[str]) 
     width = max(map(len, moves), default=0)
     lines = []
     for name, by_scene in sorted(moves.items()):
-        scene, metric = max(by_scene.items(), key=lambda item: _magnitude(item[1]))
+        scene, metric = max(by_scene.items(), key=lambda item: magnitude(item[1]))
         others = f", the most of {len(by_scene):,} scenes" if len(by_scene) > 1 else ""
         lines.append(f"{name:<{width}}  {movement(metric)} in {shown(scene)}{others}")
     return lines
 
 
-def _magnitude(metric: MetricComparison) -> float:
+def magnitude(metric: MetricComparison) -> float:
     return float("inf") if metric.relative_delta is None else abs(metric.relative_delta)

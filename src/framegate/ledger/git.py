@@ -3,9 +3,10 @@
 import os
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from framegate.errors import FramegateError
 from framegate.files import STATE_FOLDER
@@ -31,6 +32,12 @@ class GitError(FramegateError):
 
 class NoSuchFolder(GitError):
     """A commit is from before the project."""
+
+
+class Commit(NamedTuple):
+    place: int  # greater than that of any ancestor
+    time: int  # when it was committed, but never earlier than a commit placed before it
+    subject: str
 
 
 def git_state(root: Path) -> GitState:
@@ -127,20 +134,37 @@ def subject_of(root: Path, sha: str) -> str:
     return _git(root, "log", "-1", "--no-show-signature", "--format=%s", commit, "--")
 
 
+def find_commits(root: Path, short_names: Collection[str]) -> dict[str, Commit]:
+    """Look up commits by their first seven digits. Those that git lacks here are left out."""
+    log = _git_or_nothing(
+        root,
+        *("log", "--topo-order", "--reverse", "--no-show-signature", "--format=%H %ct %s", "-z"),
+        *("--ignore-missing", "--stdin", "--"),
+        given="".join(f"{name}^{{commit}}\n" for name in short_names),
+    )
+    found, latest = {}, 0
+    for place, entry in enumerate(log.split("\0")[:-1]):
+        sha, time, subject = entry.split(" ", 2)
+        latest = max(latest, int(time or 0))
+        if sha[:7] in short_names:
+            found[sha[:7]] = Commit(place, latest, subject)
+    return found
+
+
 def project_files(root: Path) -> list[str]:
     """Return the files under `root` that git tracks or would track; none outside a repository."""
     names = _git_or_nothing(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
     return names.split("\0")[:-1]
 
 
-def _git(root: Path, *arguments: str) -> str:
+def _git(root: Path, *arguments: str, given: str = "") -> str:
     try:
         done = subprocess.run(
             ["git", *_OPTIONS, *arguments],
             cwd=root,
             env={key: value for key, value in os.environ.items() if key not in _HOOK_VARIABLES}
             | {"LC_ALL": "C"},
-            stdin=subprocess.DEVNULL,
+            input=given,
             capture_output=True,
             encoding="utf-8",
             errors="replace",
@@ -152,8 +176,8 @@ def _git(root: Path, *arguments: str) -> str:
     return done.stdout.removesuffix("\n")
 
 
-def _git_or_nothing(root: Path, *arguments: str) -> str:
+def _git_or_nothing(root: Path, *arguments: str, given: str = "") -> str:
     try:
-        return _git(root, *arguments)
+        return _git(root, *arguments, given=given)
     except GitError:
         return ""

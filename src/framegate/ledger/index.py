@@ -1,17 +1,19 @@
 """The ledger's files in order, found without reading whole rows."""
 
+import math
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
 
 from framegate.errors import FramegateError
 from framegate.ledger.codec import UnreadableRow, load_row
-from framegate.ledger.git import LEDGER_FOLDER
+from framegate.ledger.git import LEDGER_FOLDER, Commit, find_commits
 from framegate.model.row import Row
 
-_FILE_NAME = re.compile(r"\d{4}-\d\d-\d\d-(?:[0-9a-f]{7}|nogit)(?:-dirty)?(?:-\d+)?\.json")
+_FILE_NAME = re.compile(r"\d{4}-\d\d-\d\d-(?:([0-9a-f]{7})|nogit)(?:-dirty)?(?:-\d+)?\.json")
 _OPENING = re.compile(rb'\{\s*"generated_at":\s*"([ !#-~]*)"')  # keys are sorted: this is first
 _UNDATED = datetime.min.replace(tzinfo=UTC)
 
@@ -23,14 +25,31 @@ class Entry:
     time: datetime
     name_order: tuple[str, int]
     path: Path
+    commit: str | None  # its first seven digits
 
 
 class Index:
-    """`entries` are oldest first. `skipped` grows as files turn out not to be usable rows."""
+    """`entries` are in the order in which they ran. `skipped` grows as files turn out unusable."""
 
     def __init__(self, root: Path) -> None:
+        self._root = root
         self.skipped: dict[str, str] = {}
         self.entries = sorted(filter(None, map(self._entry, _files_in(root / LEDGER_FOLDER))))
+
+    @cached_property
+    def commits(self) -> dict[str, Commit]:
+        names = {entry.commit for entry in self.entries if entry.commit}
+        return find_commits(self._root, names) if names else {}
+
+    def by_commit(self) -> list[Entry]:
+        """Order the entries as their commits are. One that git lacks goes by when it ran."""
+
+        def position(entry: Entry) -> tuple[float, float]:
+            if commit := self.commits.get(entry.commit or ""):
+                return commit.time, commit.place
+            return entry.time.timestamp(), math.inf
+
+        return sorted(self.entries, key=position)
 
     def rows(self, entries: Iterable[Entry]) -> Iterator[tuple[Entry, Row]]:
         """Read the entries one at a time, leaving out those that are not clean rows after all."""
@@ -46,10 +65,11 @@ class Index:
             return None
         named, opening = _FILE_NAME.fullmatch(path.name), _OPENING.match(_first_bytes(path))
         if named and opening:
-            return Entry(time_of(opening[1].decode()), _name_order(path), path)
+            return Entry(time_of(opening[1].decode()), _name_order(path), path, named[1])
         if not (row := self._read(path)):
             return None
-        return Entry(time_of(row.generated_at), _name_order(path), path)
+        commit = re.match("[0-9a-f]{7}", row.provenance.git.sha or "")
+        return Entry(time_of(row.generated_at), _name_order(path), path, commit and commit[0])
 
     def _read(self, path: Path) -> Row | None:
         try:

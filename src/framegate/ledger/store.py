@@ -19,7 +19,7 @@ from framegate.model.row import Row
 
 
 class Ledger(Struct, frozen=True):
-    rows: dict[Path, Row]  # the clean rows, oldest first
+    rows: dict[Path, Row]  # the clean rows, in the order of their commits
     skipped: dict[str, str]  # names of files that are not usable rows, and why
 
 
@@ -46,12 +46,12 @@ def file_row(root: Path, row: Row) -> Path:
 def read_ledger(root: Path, *, last: int | None = None) -> Ledger:
     """Read the clean rows, or only the `last` few of them."""
     index = Index(root)
-    newest_first = list(islice(index.rows(reversed(index.entries)), last))
+    newest_first = list(islice(index.rows(reversed(index.by_commit())), last))
     return Ledger({entry.path: row for entry, row in reversed(newest_first)}, index.skipped)
 
 
 def latest_rows(*, root: str | os.PathLike[str] | None = None, count: int = 2) -> list[Path]:
-    """Return the paths of the newest clean rows, newest last: by time, then by name."""
+    """Return the paths of the clean rows of the latest commits, the latest last."""
     return list(read_ledger(Path(root or "."), last=max(count, 0)).rows)
 
 

@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import re
 import shlex
 from collections.abc import Collection, Iterable, Mapping
 from itertools import groupby, islice
@@ -46,6 +47,11 @@ def spans(indices: Iterable[int], most: int = 8) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def capitalised(sentence: str) -> str:
+    """Start with a capital, unless the first word is a name such as `psnr_y`."""
+    return re.sub(r"^[a-z]+\b", lambda word: word[0].capitalize(), sentence)
 
 
 def nearest(name: str, known: Iterable[str]) -> str:

@@ -8,17 +8,19 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from framegate.model.results import History, Point
+from framegate.model.history import History, Point
 from framegate.model.wording import counted, one_line, shown
+from framegate.report.setbacks import history_headline, history_notes, stories_of
 from framegate.report.text import number, printable
 
 _COLUMNS = (
     "scene", "metric", "row", "commit", "time", "value", "comparable_with_previous", "why_not",
-    "blessed",
+    "blessed", "verdict",
 )  # fmt: skip
 _FORMULA_STARTS = ("=", "+", "-", "@")
 _BARS, _BREAK = "▁▂▃▄▅▆▇█", "┊"
-_MOST_POINTS = 16
+_MOST_POINTS, _MOST_STORIES = 16, 10
+_STYLES = {"standing": "red", "unknown": "yellow", "mended": "dim"}
 
 
 def history_csv(history: History) -> str:
@@ -33,7 +35,7 @@ def history_csv(history: History) -> str:
                     *map(_as_text, (scene, metric, point.row, point.commit, point.time)),
                     point.value + 0,
                     int(point.comparable_with_previous),
-                    *map(_as_text, (point.why_not, point.blessed)),
+                    *map(_as_text, (point.why_not, point.blessed, point.verdict)),
                 ]
                 for point in points
             )
@@ -41,21 +43,35 @@ def history_csv(history: History) -> str:
 
 
 def history_table(history: History) -> RenderableType:
-    parts: list[RenderableType] = []
+    parts: list[RenderableType] = list(_lead(history)) if history.scenes else []
     for scene, lines in history.scenes.items():
         recent = {metric: points[-_MOST_POINTS:] for metric, points in lines.items()}
         parts += [Text(shown(scene), "bold"), _table(recent), *_events(history, recent), Text()]
     if history.scenes:
-        cut = f"; the last {_MOST_POINTS} are drawn, and the CSV has all"
+        cut = f" (the last {_MOST_POINTS} are drawn, and --csv has all)"
         extent = counted(len(history.rows), "row") + (cut if history.rows[_MOST_POINTS:] else "")
-        parts.append(Text(f"{extent}. Values on the two sides of {_BREAK} are not comparable."))
+        key = f"Values on the two sides of {_BREAK} are not comparable."
+        parts.append(Text(f"{extent}, from the oldest commit to the newest. {key}"))
     elif history.rows:
-        parts.append(Text("No clean row has a value for this."))
+        parts.append(Text("No row in the ledger has a value for these scenes and metrics."))
     else:
-        parts.append(Text("The ledger has no clean row. Commit, then run `framegate run`."))
-    for name, why in history.skipped.items():
-        parts.append(Text(one_line(f"Left out {name}: {why}."), "yellow"))
-    return Group(*parts)
+        parts.append(
+            Text("There is no history yet. Commit your changes, then run `framegate run`.")
+        )
+    return Group(*parts, *(Text(note, "yellow") for note in history_notes(history)))
+
+
+def _lead(history: History) -> Iterator[Text]:
+    yield Text(history_headline(history) + ".", "bold")
+    stories = stories_of(history, history.setbacks)
+    for story in stories[:_MOST_STORIES]:
+        yield Text(f"\n{story.title}", _STYLES[story.state])
+        yield from (Text(f"    {line}") for line in (story.summary, *story.lines))
+        if story.command:
+            yield Text(f"    To find the exact commit, run: {story.command}")
+    if untold := len(stories[_MOST_STORIES:]):
+        yield Text(f"\n… and {untold:,} more; --json lists them all")
+    yield Text()
 
 
 def _as_text(text: str | None) -> str:
@@ -84,7 +100,8 @@ def _sparkline(points: list[Point]) -> Text:
             line.append(_BREAK, "dim")
         height = (point.value - low) / (high - low) if high > low else 0
         bar = _BARS[round(height * (len(_BARS) - 1))]
-        line.append(bar, "cyan" if point.blessed is not None else "")
+        blessed = "cyan" if point.blessed is not None else ""
+        line.append(bar, "red" if point.verdict == "regression" else blessed)
     return line
 
 
@@ -99,4 +116,4 @@ def _events(history: History, lines: dict[str, list[Point]]) -> Iterator[Text]:
                 events.setdefault(point.row, {})[f"{_BREAK} {point.why_not}"] = "dim"
     for row in history.rows:
         for what, style in events.get(row, {}).items():
-            yield Text(f" {shown(row.removesuffix('.json'))}  {one_line(what)}", style)
+            yield Text(f" {shown(history.label(row))}: {one_line(what)}", style)

@@ -10,7 +10,7 @@ from rich.text import Text
 from framegate.compare import format_comparison
 from framegate.model.outcome import Outcome
 from framegate.model.results import CheckResult, DemoResult, ExamResult, LeverOutcome, LeverResult
-from framegate.model.wording import counted
+from framegate.model.wording import counted, listed
 from framegate.project.location import report_path
 from framegate.report.terminal import (
     MOST_COLUMNS,
@@ -23,7 +23,7 @@ from framegate.report.terminal import (
     table,
 )
 from framegate.report.terminal_panel import panels_of, run_view, tally
-from framegate.report.text import PROPOSAL_ADVICE
+from framegate.report.text import LEVER_KINDS, PROPOSAL_ADVICE
 
 
 def check_text(result: CheckResult, *, verbose: bool = False) -> str:
@@ -67,7 +67,7 @@ _STYLES: dict[LeverOutcome, str] = {
     "unsupported": "dim",
 }
 _LEVER_WIDTH, _COLUMN_WIDTH = 16, 13
-_KINDS = {"setting": "a real setting", "filter": "a planted defect"}
+_MOST_MISSES = 4
 
 
 def exam_view(result: ExamResult, width: int) -> Iterator[RenderableType]:
@@ -108,13 +108,20 @@ def _grids(result: ExamResult, width: int) -> Iterator[Table]:
 def _account(name: str, lever: LeverResult) -> Iterator[Text]:
     outcome = (lever.outcome, _STYLES[lever.outcome])
     yield Text.assemble(
-        said(name, "bold"), " ", outcome, said(f": {lever.what} ({_KINDS[lever.kind]})")
+        said(name, "bold"), " ", outcome, said(f": {lever.what} ({LEVER_KINDS[lever.kind]})")
     )
     caught = [scene for scene in lever.scenes.values() if scene.outcome == "caught"]
     if witnesses := dict.fromkeys(witness for scene in caught for witness in scene.witnesses):
         yield said(f"  witnesses: {', '.join(witnesses)}", "dim")
     if lever.outcome == "missed":
-        misses = [(scene, each) for scene, each in lever.scenes.items() if each.outcome == "missed"]
-        yield from (said(f"  {scene}: {each.detail}") for scene, each in misses[:MOST_COLUMNS])
+        misses: dict[str, list[str]] = {}
+        for scene, each in lever.scenes.items():
+            if each.outcome == "missed":
+                misses.setdefault(each.detail or "", []).append(scene)
+        for detail, scenes in list(misses.items())[:_MOST_MISSES]:
+            yield said(f"  In {listed(scenes)}:")
+            yield from (said(f"    {line}") for line in detail.splitlines())
+        if untold := sum(map(len, list(misses.values())[_MOST_MISSES:])):
+            yield said(f"  … and in {counted(untold, 'more scene')}; the report has them all")
     if lever.advice:
         yield said(f"  {lever.advice}")

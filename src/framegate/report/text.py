@@ -17,6 +17,7 @@ FAMILY_NAMES = {
     "Q": "Every pixel after encoding",
     "V": "Perceptual scores",
 }
+LEVER_KINDS = {"setting": "a real setting", "filter": "a planted defect"}
 BETTER = {"minimize": "lower is better", "maximize": "higher is better", None: ""}
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 

@@ -12,7 +12,8 @@ from string import Template
 from msgspec.structs import replace
 
 from framegate.files import write_atomically
-from framegate.model.results import History
+from framegate.model.history import TODAY, History
+from framegate.model.wording import counted
 from framegate.report.page import markup
 from framegate.report.page.gallery import Gallery, gallery_of
 from framegate.report.page.plots import recent_rows, trends_of
@@ -69,23 +70,24 @@ def assemble(review: Review, history: History | None) -> bytes:
     )
     verdict = markup.verdict(replace(review, remarks=omissions + review.remarks))
     main = [verdict.encode(), exam, markup.scenes_heading(review).encode(), *listing]
-    title = f"{review.outcome.upper()} · {review.headline}"
+    title = f"{(review.label or review.outcome).upper()} · {review.headline}"
     return _framed(title, [*main, *data, *_picture_blocks(gallery)], plays=bool(gallery.playbacks))
 
 
 def _exam(review: Review, allowance: _Allowance) -> bytes:
-    rows = (
-        allowance.admit(markup.lever_row(number, lever).encode())
-        for number, lever in enumerate(review.levers)
-    )
+    rows = (allowance.admit(markup.lever_row(lever).encode()) for lever in review.levers)
     return markup.exam_table(b"".join(rows).decode()).encode() if review.levers else b""
 
 
 def _history_blocks(history: History, scenes: dict[int, SceneView]) -> Iterator[bytes]:
     rows = recent_rows(history)
-    if len(rows) < 2:
+    today = rows[-1:] == [TODAY]
+    shown, filed = len(rows) - today, len(history.rows) - today + history.earlier_rows
+    if not shown:
         return
-    yield markup.data_block("ledger", {"rows": rows, "n_rows": len(history.rows)})
+    extent = f"The last {shown:,} of the" if shown < filed else "The"
+    extent += f" ledger's {counted(filed, 'row')}{', and today' * today}"
+    yield markup.data_block("ledger", {"rows": list(map(history.label, rows)), "extent": extent})
     for number, scene in scenes.items():
         if scene.name in history.scenes:
             trends = trends_of(history.scenes[scene.name], rows)
@@ -150,4 +152,5 @@ def write_page(
     path: str | PathLike[str], result: Result, *, history: History | None = None
 ) -> None:
     """Replace `path` with the page for `result`. The file stays under 25 MB."""
+    history = result if isinstance(result, History) else history
     write_atomically(Path(path), assemble(review_of(result), history), durable=False)

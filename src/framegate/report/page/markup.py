@@ -8,12 +8,12 @@ from html import escape
 
 import msgspec
 
-from framegate.model.outcome import Outcome
-from framegate.report.page.view import LeverView, Remark, Review, SceneView
-from framegate.report.text import FAMILY_NAMES, printable
+from framegate.model.wording import counted
+from framegate.report.page.view import LeverView, Remark, Review, SceneView, Trials
+from framegate.report.text import printable
 
 _LONGEST_TEXT = 6000
-_MOST_REMARKS = 40
+_MOST_REMARKS, _MOST_TRIALS = 40, 300
 
 
 def _tamed(words: str) -> str:
@@ -61,10 +61,11 @@ def remark_list(remarks: list[Remark]) -> str:
 
 def verdict(review: Review) -> str:
     context = "".join(f"<li>{text(fact)}</li>" for fact in review.context if fact)
+    status = "" if review.label else f" · exit status {review.outcome.exit_status}"
     return (
         f'<section id="verdict" class="{review.outcome}">\n'
-        f'<p class="outcome"><span class="badge">{review.outcome}</span>'
-        f"<span>framegate {review.verb} · exit status {review.outcome.exit_status}</span></p>\n"
+        f'<p class="outcome"><span class="badge">{review.label or review.outcome}</span>'
+        f"<span>framegate {review.verb}{status}</span></p>\n"
         f"<h1>{text(review.headline)}</h1>\n"
         f'<ul class="facts">{context}</ul>\n'
         f"{remark_list(review.remarks)}{_command(review)}</section>\n"
@@ -77,13 +78,12 @@ def _command(review: Review) -> str:
 
 
 def scenes_heading(review: Review) -> str:
-    counts = Counter(scene.outcome for scene in review.scenes)
+    counts = Counter((scene.outcome, scene.label or scene.outcome) for scene in review.scenes)
     tally = "".join(
-        f'<li class="{outcome}">{counts[outcome]:,} {outcome}</li>'
-        for outcome in reversed(Outcome)
-        if counts[outcome]
+        f'<li class="{outcome}">{count:,} {label}</li>'
+        for (outcome, label), count in counts.items()
     )
-    title = "Baseline scenes" if review.verb == "exam" else "Scenes"
+    title = "The scenes without a lever" if review.verb == "exam" else "Scenes"
     hidden = " hidden" if len(review.scenes) < 2 else ""
     return f'<div class="heading"{hidden}><h2>{title}</h2><ul class="tally">{tally}</ul></div>\n'
 
@@ -92,30 +92,45 @@ def scene_card(number: int, scene: SceneView, *, opened: bool) -> str:
     tag = '<span class="badge blessed">newly blessed</span> ' if scene.blessed_anew else ""
     return (
         f'<details class="scene {scene.outcome}" id="scene-{number}"{" open" if opened else ""}>'
-        f'<summary><span class="badge">{scene.outcome}</span> <h3>{text(scene.name)}</h3> '
+        f'<summary><span class="badge">{scene.label or scene.outcome}</span> '
+        f"<h3>{text(scene.name)}</h3> "
         f'{tag}<span class="gist">{text(scene.gist)}</span> '
         f'<span class="format">{text(scene.format)}</span></summary>\n'
         f'<div class="body">{remark_list(scene.remarks)}</div></details>\n'
     )
 
 
-def lever_row(number: int, lever: LeverView) -> str:
+def lever_row(lever: LeverView) -> str:
     advice = f'<p class="advice">{text(lever.advice)}</p>' if lever.advice else ""
+    trials = "".join(
+        _trials(each, opened=each.tone == lever.tone == "fail") for each in lever.trials
+    )
     return (
-        f'<tr id="lever-{number}"><th scope="row"><code>{text(lever.name)}</code>'
-        f"<small>{text(lever.what)} ({lever.kind})</small>{advice}</th>"
-        f'<td><span class="badge {lever.tone}">{lever.outcome}</span></td>'
-        f"{data_block(f'trials-{number}', lever.trials).decode()}</tr>\n"
+        f'<tr><td><span class="badge {lever.tone}">{lever.outcome}</span></td>'
+        f'<th scope="row"><code>{text(lever.name)}</code><small>{text(lever.what)}</small></th>'
+        f"<td>{advice}{trials}</td></tr>\n"
+    )
+
+
+def _trials(trials: Trials, *, opened: bool) -> str:
+    items = [
+        f"<li><strong>{text(scene)}</strong> <span>{text(evidence)}</span></li>"
+        for scene, evidence in list(trials.evidence.items())[:_MOST_TRIALS]
+    ]
+    untold = len(trials.evidence) - len(items)
+    more = f"<p>… and {untold:,} more; --json lists them all</p>" if untold else ""
+    return (
+        f'<details class="trials {trials.tone}"{" open" if opened else ""}><summary>'
+        f"{trials.outcome.capitalize()} in {counted(len(trials.evidence), 'scene')}</summary>"
+        f'<ul tabindex="0">{"".join(items)}</ul>{more}</details>'
     )
 
 
 def exam_table(rows: str) -> str:
-    families = ", ".join(f"{letter} {name.lower()}" for letter, name in FAMILY_NAMES.items())
+    headings = "".join(f'<th scope="col">{each}</th>' for each in ("Outcome", "Lever", "Scenes"))
     return (
-        '<section id="exam"><div class="heading"><h2>Levers</h2></div>\n'
-        '<div class="card scroll" tabindex="0" role="group" aria-label="Levers by scene"><table>'
-        '<thead><tr><th scope="col">Lever</th><th scope="col">Outcome</th></tr></thead>\n'
-        f"<tbody>{rows}</tbody></table></div>\n"
-        '<p class="muted">Choose a cell for its evidence. '
-        f"Letters name the metrics that saw the lever: {families}.</p></section>\n"
+        '<section id="exam"><div class="heading"><h2>Levers</h2><p class="muted">'
+        "Each lever breaks the scenes on purpose, to show that the checks notice.</p></div>\n"
+        f'<div class="card"><table><thead><tr>{headings}</tr></thead>\n'
+        f"<tbody>{rows}</tbody></table></div></section>\n"
     )

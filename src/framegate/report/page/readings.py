@@ -1,7 +1,7 @@
 """A scene's metrics in plain words, with their verdicts and limits."""
 
 from framegate.model.comparison import MetricComparison
-from framegate.model.row import Cell, Declaration, Declarations, LimitCheck
+from framegate.model.row import Cell, Declaration, LimitCheck
 from framegate.model.wording import bounds, percent
 from framegate.report.page.view import ReadingView, Term, Tone
 from framegate.report.text import BETTER, FAMILY_NAMES, number
@@ -24,8 +24,8 @@ def words(identifier: str | None) -> str:
     return _GATES.get(identifier) or (identifier or "").replace("_", " ")
 
 
-def terms_of(declarations: Declarations) -> dict[str, Term]:
-    return {name: _term(declaration) for name, declaration in declarations.all.items()}
+def terms_of(declarations: dict[str, Declaration]) -> dict[str, Term]:
+    return {name: _term(declaration) for name, declaration in declarations.items()}
 
 
 def _term(declared: Declaration) -> Term:

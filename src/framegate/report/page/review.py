@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from framegate.compare.advice import mending_command
 from framegate.model.comparison import Comparison
+from framegate.model.history import History
 from framegate.model.outcome import Outcome
 from framegate.model.results import (
     CheckResult,
@@ -19,11 +20,13 @@ from framegate.model.results import (
 )
 from framegate.model.verdict import per_scene
 from framegate.model.wording import counted, listed
+from framegate.report.page.history import history_review
 from framegate.report.page.readings import terms_of, words
 from framegate.report.page.scenes import diffed_scene, measured_scene, remark_of, scene_view
-from framegate.report.page.view import LeverView, Remark, Review, SceneView, Term, Tone, Trial
+from framegate.report.page.view import LeverView, Remark, Review, SceneView, Tone, Trials
+from framegate.report.text import LEVER_KINDS
 
-Result = RunResult | CheckResult | ExamResult | DiffResult | Measurement
+Result = RunResult | CheckResult | ExamResult | DiffResult | Measurement | History
 
 _LEVER_TONES: dict[LeverOutcome, Tone] = {
     "missed": "fail",
@@ -46,29 +49,35 @@ def review_of(result: Result) -> Review:
             return Review("diff", result.outcome, headline, [diffed_scene(result)])
         case Measurement():
             return _measure(result)
+        case History():
+            return history_review(result)
 
 
 def _measure(result: Measurement) -> Review:
     faults = sum(finding.fails for finding in result.scene.findings)
-    headline = f"{counted(faults, 'fault') if faults else 'No faults'} found"
-    scene = measured_scene(result.name, result.scene, result.assets, result.problems)
-    return Review("measure", result.outcome, headline, [scene], terms=terms_of(result.declarations))
+    headline = f"{counted(faults, 'fault') if faults else 'No faults'} found in {result.name}"
+    declared = result.declarations.all
+    scene = measured_scene(result.name, result.scene, result.assets, result.problems, declared)
+    return Review("measure", result.outcome, headline, [scene], terms=terms_of(declared))
 
 
 def _run(run: RunResult, comparison: Comparison | None = None) -> Review:
     compared = comparison.scenes if comparison else {}
     problems = per_scene(comparison.causes if comparison else run.problems)
     scenes = [scene_view(name, problems[name]) for name in run.row.errors]
+    declared = run.row.metric_declarations.all
     for name, block in run.row.scenes.items():
         assets, own = run.assets.get(name, ReportAssets()), problems.get(name, [])
         # What a lever damaged on purpose is nothing to accept.
         command = "" if run.row.mutation else mending_command(own, run.project_options, [name])
-        scenes.append(measured_scene(name, block, assets, own, compared.get(name), command))
+        scenes.append(
+            measured_scene(name, block, assets, own, declared, compared.get(name), command)
+        )
     scenes.sort(key=lambda scene: -scene.outcome.gravity)
     review = Review("run", run.outcome, _headline(run.outcome, scenes), scenes)
     review.context = list(_context(run))
     review.remarks = [Remark("note", "", note) for note in run.notes]
-    review.terms = terms_of(run.row.metric_declarations)
+    review.terms = terms_of(declared)
     return review
 
 
@@ -87,8 +96,8 @@ def _context(run: RunResult) -> Iterator[str]:
 
 
 def _headline(outcome: Outcome, scenes: list[SceneView]) -> str:
-    affected = Counter(scene.outcome for scene in scenes)[outcome]
-    if not affected:
+    counts = Counter(scene.outcome for scene in scenes)
+    if not counts[outcome]:
         undecided = "Nothing failed, but not all was compared"
         return "The comparison failed" if outcome is Outcome.FAIL else undecided
     happened = {
@@ -97,7 +106,13 @@ def _headline(outcome: Outcome, scenes: list[SceneView]) -> str:
         Outcome.FAIL: "failed",
         Outcome.ERROR: "could not be run",
     }
-    return f"{_share(affected, len(scenes), 'scene')} {happened[outcome]}"
+    others = [
+        f"{counts[each]:,} {happened[each]}"
+        for each in (Outcome.FAIL, Outcome.INCONCLUSIVE)
+        if counts[each] and each is not outcome
+    ]
+    first = f"{_share(counts[outcome], len(scenes), 'scene')} {happened[outcome]}"
+    return ", ".join([first, *others[:-1], *(f"and {last}" for last in others[-1:])])
 
 
 def _share(part: int, whole: int, noun: str) -> str:
@@ -132,7 +147,7 @@ def _exam(exam: ExamResult) -> Review:
     review = _run(exam.baseline)
     review.verb, review.outcome = "exam", exam.outcome
     ranked = sorted(exam.levers.items(), key=lambda item: list(_LEVER_TONES).index(item[1].outcome))
-    review.levers = [_lever(name, lever, review.terms) for name, lever in ranked]
+    review.levers = [_lever(name, lever) for name, lever in ranked]
     pulled = [lever for lever in exam.levers.values() if lever.outcome != "unsupported"]
     escaped = sum(lever.outcome != "caught" for lever in pulled)
     if exam.stopped:
@@ -149,20 +164,26 @@ def _exam(exam: ExamResult) -> Review:
     return review
 
 
-def _lever(name: str, lever: LeverResult, terms: dict[str, Term]) -> LeverView:
-    kind = {"setting": "changes a setting", "filter": "filters the frames"}[lever.kind]
-    trials = {scene: _trial(trial, terms) for scene, trial in lever.scenes.items()}
+def _lever(name: str, lever: LeverResult) -> LeverView:
+    trials = []
+    for outcome, tone in _LEVER_TONES.items():
+        scenes = {
+            key: _evidence(each) for key, each in lever.scenes.items() if each.outcome == outcome
+        }
+        # One scene is enough to catch a lever, and then the others' misses are no trouble.
+        harmless = lever.outcome == "caught" != outcome
+        trials += [Trials("note" if harmless else tone, words(outcome), scenes)] if scenes else []
+    trials.sort(key=lambda each: each.outcome != words(lever.outcome))
+    what = f"{lever.what} ({LEVER_KINDS[lever.kind]})"
     tone = _LEVER_TONES[lever.outcome]
-    return LeverView(name, tone, words(lever.outcome), kind, lever.what, lever.advice or "", trials)
+    return LeverView(name, tone, words(lever.outcome), what, lever.advice or "", trials)
 
 
-def _trial(trial: LeverOnScene, terms: dict[str, Term]) -> Trial:
-    families = sorted({terms[name].family[0] for name in trial.witnesses if name in terms})
-    evidence = [
+def _evidence(trial: LeverOnScene) -> str:
+    seen = [
         trial.witnesses and f"Seen by {', '.join(trial.witnesses)}.",
         trial.changed_frames and f"{counted(trial.changed_frames, 'frame')} changed.",
-        trial.changed_px and f"{counted(trial.changed_px, 'pixel')} in the worst pinned frame.",
-        trial.detail,
+        trial.changed_px
+        and f"{counted(trial.changed_px, 'pixel')} changed in the worst pinned frame.",
     ]
-    said = " ".join(sentence for sentence in evidence if sentence)
-    return Trial(_LEVER_TONES[trial.outcome], words(trial.outcome), " ".join(families), said)
+    return "\n".join(filter(None, [trial.detail, " ".join(each for each in seen if each)]))

@@ -1,15 +1,14 @@
 """What the page says about one scene."""
 
-import re
 from pathlib import PurePath
 
 from framegate.model.comparison import SceneComparison
 from framegate.model.difference import Difference
 from framegate.model.outcome import Outcome
 from framegate.model.results import DiffResult, ReportAssets
-from framegate.model.row import GoldenReport, OffPaletteColour, SceneBlock
+from framegate.model.row import Declaration, GoldenReport, OffPaletteColour, SceneBlock
 from framegate.model.verdict import Problem, outcome_of
-from framegate.model.wording import counted
+from framegate.model.wording import capitalised, counted
 from framegate.report.page.plots import plot_of, track_of
 from framegate.report.page.readings import reading_of
 from framegate.report.page.view import Details, Remark, SceneView, Tone
@@ -24,7 +23,7 @@ _TONES: dict[Outcome, Tone] = {
 
 
 def remark_of(problem: Problem, more: str = "") -> Remark:
-    sentence = re.sub(r"^[a-z]+\b", lambda word: word[0].capitalize(), problem.detail)
+    sentence = capitalised(problem.detail)
     if not problem.title:
         return Remark(_TONES[problem.outcome], sentence, more)
     return Remark(_TONES[problem.outcome], problem.title, "\n".join([sentence, *problem.lines]))
@@ -42,6 +41,7 @@ def measured_scene(
     block: SceneBlock,
     assets: ReportAssets,
     problems: list[Problem],
+    declared: dict[str, Declaration],
     compared: SceneComparison | None = None,
     command: str = "",
 ) -> SceneView:
@@ -62,7 +62,9 @@ def measured_scene(
         reading_of(metric, cell, block.limits.get(metric), comparisons.get(metric))
         for metric, cell in (block.tripwires | block.metrics).items()
     ]
-    details.plots = [plot for item in assets.series.items() if (plot := plot_of(*item))]
+    better = {metric: each.optimum.expect for metric, each in declared.items()}
+    plots = (plot_of(name, series, better.get(name)) for name, series in assets.series.items())
+    details.plots = [plot for plot in plots if plot]
     details.colours = [_colour(colour) for colour in made.off_palette_top_colours]
     return scene
 

@@ -59,8 +59,9 @@ class Plot(View):
     step: int
     low: bytes
     high: bytes
-    peak_frame: int  # the one farthest from the mean
-    dips: bool  # that frame has the least value, not the greatest
+    peak_frame: int  # the worst, or where neither way is better, the one farthest from the mean
+    peak_name: str  # what the caption calls it
+    dips: bool  # it has the least value, not the greatest
 
 
 class Trend(View):
@@ -73,6 +74,7 @@ class Trend(View):
     values: bytes
     breaks: bytes
     blesses: bytes
+    worse: list[int] = []  # the rows at which it regressed
 
 
 class Trends(View):
@@ -117,29 +119,28 @@ class SceneView(View):
     details: Details | None = None
     assets: ReportAssets = ReportAssets()
     blessed_anew: bool = False  # its goldens changed since the base revision
+    label: str = ""  # stands in for the outcome's name
 
     @property
     def needs_review(self) -> bool:
         return self.outcome is not Outcome.PASS or self.blessed_anew
 
 
-class Trial(View):
-    """One lever on one scene."""
+class Trials(View):
+    """The scenes on which a lever had one outcome, each with its evidence."""
 
     tone: Tone
     outcome: str
-    families: str
-    evidence: str
+    evidence: dict[str, str]
 
 
 class LeverView(View):
     name: str
     tone: Tone
     outcome: str
-    kind: str
     what: str
     advice: str
-    trials: dict[str, Trial]
+    trials: list[Trials]
 
 
 class Review(View):
@@ -153,3 +154,4 @@ class Review(View):
     levers: list[LeverView] = []
     advice: str = ""  # introduces `command`
     command: str = ""
+    label: str = ""  # stands in for the outcome, on a page that is no verdict

@@ -1,6 +1,5 @@
 // Bringing the static page to life.
 import { offerToCopy } from "./command.js";
-import { fillExam } from "./exam.js";
 import { listenForKeys } from "./keys.js";
 import { fillWhenSeen } from "./scene.js";
 
@@ -21,8 +20,12 @@ function offerThemes(toggle) {
 function offerFilter(input, cards) {
   input.oninput = () => {
     const wanted = input.value.trim().toLowerCase();
-    for (const card of cards)
-      card.hidden = !card.querySelector("summary").textContent.toLowerCase().includes(wanted);
+    const differs = (name) => !name.textContent.toLowerCase().includes(wanted);
+    for (const card of cards) card.hidden = differs(card.querySelector("h3"));
+    for (const trials of document.querySelectorAll(".trials")) {
+      for (const item of trials.querySelectorAll("li")) item.hidden = differs(item.firstChild);
+      trials.hidden = !trials.querySelector("li:not([hidden])");
+    }
     document.getElementById("no-match").textContent = cards.every((card) => card.hidden)
       ? "No scene matches."
       : "";
@@ -40,7 +43,6 @@ function offerKeyList(opener) {
 
 const sceneCards = [...document.querySelectorAll(".scene")];
 sceneCards.forEach(fillWhenSeen);
-document.querySelectorAll("#exam table").forEach(fillExam);
 document.querySelectorAll("#verdict .command").forEach(offerToCopy);
 offerThemes(document.getElementById("theme"));
 offerFilter(document.getElementById("filter"), sceneCards);

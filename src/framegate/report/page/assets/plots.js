@@ -17,7 +17,7 @@ function framePlot(plot, term, fps) {
   );
   const extremes = (place) => [...new Set([low[place], high[place]])];
   const resting = Math.floor(plot.peak_frame / step);
-  const peak = plot.dips ? `Lowest: ${figure(low[resting])}` : `Highest: ${figure(high[resting])}`;
+  const peak = `${plot.peak_name}: ${figure((plot.dips ? low : high)[resting])}`;
   const describe = (place) => {
     if (place === resting) return `${peak} at ${frameName(plot.peak_frame, fps)}`;
     const last = Math.min((place + 1) * step, plot.n_frames) - 1;
@@ -29,19 +29,20 @@ function framePlot(plot, term, fps) {
   return chart({ metric, term, length: high.length, lines, marks: [], describe, resting });
 }
 
-export function historyPlots({ notes, trends: packed }, { rows: files, n_rows: total }, terms) {
-  const rows = files.map((file) => file.replace(/\.json$/, ""));
-  const trends = packed.map(({ metric, values, breaks, blesses }) => ({
+export function historyPlots({ notes, trends: packed }, { rows, extent }, terms) {
+  const trends = packed.map(({ metric, values, breaks, blesses, worse = [] }) => ({
     metric,
+    worse,
     values: unpacked(values, Float64Array),
     breaks: unpacked(breaks, Uint16Array),
     blesses: unpacked(blesses, Uint16Array),
   }));
-  const shown = rows.length < total ? `The last ${rows.length} of ${total} rows` : `${total} rows`;
+  trends.sort((a, b) => !a.worse.length - !b.worse.length);
   const key = el(
     "ul",
     { class: "facts" },
-    el("li", {}, `${shown} of the ledger, oldest first`),
+    el("li", {}, `${extent}, oldest commit first`),
+    el("li", {}, el("i", { class: "worse" }), "got worse"),
     el("li", {}, el("i", { class: "bless" }), "blessed"),
     el("li", {}, el("i", { class: "break" }), "not comparable with the row before"),
   );
@@ -59,7 +60,7 @@ function blessList(trends, rows, notes) {
   const items = rows.flatMap((row, place) => {
     const note = trends.find((trend) => trend.blesses[place])?.blesses[place];
     return note
-      ? el("li", {}, el("i", { class: "bless" }), el("code", {}, row), " ", notes[note])
+      ? el("li", {}, el("i", { class: "bless" }), `${row}: ${notes[note]}`)
       : [];
   });
   return (
@@ -68,11 +69,12 @@ function blessList(trends, rows, notes) {
   );
 }
 
-function historyPlot({ metric, values, breaks, blesses }, rows, notes, term) {
+function historyPlot({ metric, values, breaks, blesses, worse }, rows, notes, term) {
   const marked = (noted, name) => rows.flatMap((_, place) => (noted[place] ? [[place, name]] : []));
   const describe = (place) =>
     [
       `${Number.isNaN(values[place]) ? "No value" : figure(values[place])} at ${rows[place]}`,
+      worse.includes(place) && "Worse than the row before",
       blesses[place] && `Blessed: ${notes[blesses[place]]}`,
       breaks[place] && `Not comparable: ${notes[breaks[place]]}`,
     ]
@@ -81,6 +83,7 @@ function historyPlot({ metric, values, breaks, blesses }, rows, notes, term) {
   const marks = [
     ...marked(breaks, "break").map(([place, name]) => [place - 0.5, name]),
     ...marked(blesses, "bless"),
+    ...worse.map((place) => [place, "worse"]),
   ];
   const lines = linesOf(values, (place) => breaks[place]);
   return chart({
@@ -90,6 +93,6 @@ function historyPlot({ metric, values, breaks, blesses }, rows, notes, term) {
     lines,
     marks,
     describe,
-    resting: lines.at(-1).at(-1)[0],
+    resting: worse.at(-1) ?? lines.at(-1).at(-1)[0],
   });
 }

@@ -76,7 +76,6 @@ function fillScene(body, number) {
   const first =
     titled("Changes") ||
     (details.readings?.some(needsAttention) && titled("Metrics")) ||
-    (!details.plots && titled("History")) || // a page of the ledger alone has no frames to show
     pages[0];
   if (first) book.choose(first);
 }
