@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import IO, Any, Self
 
 from framegate.errors import FramegateError
+from framegate.sources.programs import resolved
 
 Process = subprocess.Popen[bytes]
 
@@ -44,13 +45,19 @@ class Processes:
         with self._lock:
             if self._running is None:
                 raise CancelledError
+            whole = {**os.environ, **env}
             try:
                 process = subprocess.Popen(
-                    argv, env={**os.environ, **env}, start_new_session=True, **options
+                    resolved(argv, options.get("cwd", Path()), whole),
+                    env=whole,
+                    start_new_session=True,
+                    **options,
                 )
             except (OSError, ValueError) as error:
                 reason = getattr(error, "strerror", error)
-                raise FramegateError(f'cannot start "{argv[0]}": {reason}.') from error
+                absent = isinstance(error, FileNotFoundError)
+                advice = " Install it, or correct the command." if absent else ""
+                raise FramegateError(f'cannot start "{argv[0]}": {reason}.{advice}') from error
             self._running.add(process)
             return process
 
@@ -61,8 +68,15 @@ class Processes:
             self._running.remove(process)
         _kill_family(process)
 
-    def run(self, argv: Sequence[str], cwd: Path, env: Mapping[str, str], timeout: float) -> str:
-        """Run a program to its end, and return the last of what it printed."""
+    def run(
+        self,
+        argv: Sequence[str],
+        cwd: Path,
+        env: Mapping[str, str],
+        timeout: float,
+        most: int = _QUOTED_BYTES,
+    ) -> str:
+        """Run a program to its end, and return the last `most` bytes of what it printed."""
         with tempfile.TemporaryFile() as log:
             process = self.start(
                 argv, env, cwd=cwd, stdin=subprocess.DEVNULL, stdout=log, stderr=log
@@ -79,7 +93,7 @@ class Processes:
                 raise timed_out(f'"{argv[0]}"', log)
             if status:
                 raise died(f'"{argv[0]}"', status, log)
-            return last_words(log)
+            return last_words(log, most)
 
     def _is_running(self, process: Process) -> bool:
         with self._lock:
@@ -100,8 +114,8 @@ def died(who: str, status: int, log: IO[bytes]) -> FramegateError:
     return kind(f"{who} died of signal {-status} ({signal.strsignal(-status)}).{_quotation(log)}")
 
 
-def last_words(log: IO[bytes]) -> str:
-    log.seek(max(log.seek(0, os.SEEK_END) - _QUOTED_BYTES, 0))
+def last_words(log: IO[bytes], most: int = _QUOTED_BYTES) -> str:
+    log.seek(max(log.seek(0, os.SEEK_END) - most, 0))
     return _NOISE.sub("", log.read().decode(errors="replace")).strip()
 
 
