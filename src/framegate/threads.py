@@ -7,6 +7,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from typing import TypeVar
 
+from framegate.quota import core_limits
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -16,9 +18,8 @@ _PIXELS_IN_FLIGHT = 13_000_000  # six 1080p frames
 
 def cores() -> int:
     """Return the number of cores that this process may use."""
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    given = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min([given or 1, *core_limits()])
 
 
 @cache
