@@ -233,3 +233,15 @@ def test_a_worker_whose_copy_differs_is_refused(blessed, cluster, monkeypatch):
         framegate.FramegateError, match=r"is refused: its copy of the project differs in scene\.py"
     ):
         framegate.run(root=blessed, cluster=cluster.scheduler_address)
+
+
+def test_a_cluster_refuses_to_bless_what_follows_the_hash_seed(tmp_path, cluster, monkeypatch):
+    monkeypatch.delenv("PYTHONHASHSEED", raising=False)
+    root = write_project(tmp_path / "project")
+    seeded = "    frame[1, :8, 0] = list(hash('a').to_bytes(8, signed=True))\n    return frame"
+    edit(root / "scene.py", "    return frame", seeded)
+    with pytest.raises(framegate.FramegateError, match="repeat"):
+        framegate.bless(root=root, reason="first look", cluster=cluster.scheduler_address)
+    monkeypatch.setenv("PYTHONHASHSEED", "7")
+    framegate.bless(root=root, reason="first look", cluster=cluster.scheduler_address)
+    assert framegate.check(root=root).outcome == "pass"

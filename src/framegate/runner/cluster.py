@@ -16,12 +16,12 @@ from framegate.errors import FramegateError
 from framegate.ledger.git import LEDGER_FOLDER, project_files
 from framegate.model.wording import listed
 from framegate.pipeline.contract import file_sha256
+from framegate.sources.tree import LEFTOVER_FOLDERS, visible_files
 
 Manifest = dict[str, str]
 
 _CONNECT_SECONDS = 10
 _WORKER_SECONDS = 60
-_UNCHECKED = {"__pycache__", "node_modules", "dask-scratch-space"}
 _admitted_runs: set[str] = set()  # on a worker
 
 
@@ -31,6 +31,7 @@ class _Copy(NamedTuple):
     run: str
     root: Path
     digest: str
+    hash_seed: str
 
 
 @contextmanager
@@ -58,17 +59,20 @@ def cluster_executor(address: str, root: Path) -> Iterator[Executor]:
         for worker, refusal in client.run(_admit, run, root, manifest, on_error="return").items():
             if refusal:
                 raise FramegateError(f"the worker {worker} is refused: {refusal}")
-        yield _Workers(client.get_executor(pure=False), _Copy(run, root, _digest(manifest)))
+        copy = _Copy(run, root, _digest(manifest), os.environ.get("PYTHONHASHSEED", "random"))
+        yield _Workers(client.get_executor(pure=False), copy)
 
 
 def manifest_of(root: Path) -> Manifest:
     """Digest what git tracks or would track, or without git everything that is not hidden."""
-    names = project_files(root) or _visible_files(root)
+    names = project_files(root) or visible_files(root)
     files = {name: root / name for name in names if Path(name).parts[0] != LEDGER_FOLDER}
     digests = {
         name: file_sha256(file)
         for name, file in files.items()
-        if file.is_file() and file.suffix != ".log" and _UNCHECKED.isdisjoint(Path(name).parts)
+        if file.is_file()
+        and file.suffix != ".log"
+        and LEFTOVER_FOLDERS.isdisjoint(Path(name).parts)
     }
     return digests | {"the version of framegate": __version__}
 
@@ -95,6 +99,9 @@ def _verified_then(copy: _Copy, task: Callable[..., Any], args: tuple[Any, ...])
     if copy.run not in _admitted_runs and _digest(manifest_of(copy.root)) != copy.digest:
         raise FramegateError("a worker joined whose copy of the project differs.")
     _admitted_runs.add(copy.run)
+    # Dask fixes the seed on its workers. Renderers would inherit it, and a render that follows the
+    # order of a set would then seem to repeat.
+    os.environ["PYTHONHASHSEED"] = copy.hash_seed
     return task(*args)
 
 
@@ -111,16 +118,3 @@ def _admit(run: str, root: Path, expected: Manifest) -> None:
         )
     _admitted_runs.add(run)
     trim_caches(root)
-
-
-def _visible_files(root: Path) -> Iterator[str]:
-    for folder, subfolders, files in os.walk(root):
-        subfolders[:] = [
-            name
-            for name in subfolders
-            if not name.startswith(".")
-            and name not in _UNCHECKED
-            and not Path(folder, name, "pyvenv.cfg").exists()
-        ]
-        visible = (name for name in files if not name.startswith("."))
-        yield from (Path(folder, name).relative_to(root).as_posix() for name in visible)

@@ -11,6 +11,7 @@ from framegate.errors import MutationError
 from framegate.files import STATE_FOLDER
 from framegate.model.settings import Patch
 from framegate.model.spec import patched
+from framegate.sources.tree import is_installed, repository_top
 
 
 @contextmanager
@@ -29,7 +30,7 @@ def project_copy(root: Path, patch: Patch | None, _lever: str | None) -> Iterato
 
 def _beside_its_neighbours(root: Path, folder: Path) -> Path:
     """Return a place for the copy from which `../src` and the like still lead where they did."""
-    top = next((each for each in (root, *root.parents) if (each / ".git").exists()), root)
+    top = repository_top(root)
     place = folder / "project"
     for part in root.relative_to(top).parts:
         place.mkdir()
@@ -47,16 +48,12 @@ def _copy(source: Path, copy: Path, target: Path | None) -> None:
         on_the_way = target is not None and target.is_relative_to(entry)
         if entry.name in (".git", STATE_FOLDER, "__pycache__") or copy.is_relative_to(entry):
             continue
-        if entry.is_dir() and (on_the_way or not (entry.is_symlink() or _is_installed(entry))):
+        if entry.is_dir() and (on_the_way or not (entry.is_symlink() or is_installed(entry))):
             _copy(entry, copy / entry.name, target)
         elif entry.is_dir():
             (copy / entry.name).symlink_to(entry, target_is_directory=True)
         elif entry.is_file():
             shutil.copy2(entry, copy / entry.name)
-
-
-def _is_installed(folder: Path) -> bool:
-    return folder.name == "node_modules" or (folder / "pyvenv.cfg").exists()
 
 
 def _replace(file: Path, content: bytes, copy: Path) -> None:
