@@ -229,7 +229,7 @@ def _write_report(result: RunResult | CheckResult | ExamResult, run: RunResult) 
 
     try:
         state_folder(run.root)
-        plotted = history(run.root, last=_ROWS_PLOTTED[result.outcome is Outcome.PASS])
+        plotted = history(run.root, last=_ROWS_PLOTTED[result.outcome is Outcome.PASS], today=run)
         framegate.write_page(report_path(run.root), result, history=plotted)
     except FramegateError as error:  # the verdict stands without its page
         tell(f"no report: {error}")
