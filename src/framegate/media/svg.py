@@ -1,9 +1,13 @@
 """SVG text, drawn by resvg."""
 
+import os
 import re
+import tempfile
+from typing import Any
 
 import resvg_py
 
+from framegate.errors import FramegateError
 from framegate.model.notation import check_size
 
 RESVG_BUILD: str = resvg_py.__resvg_version__
@@ -11,12 +15,66 @@ RESVG_BUILD: str = resvg_py.__resvg_version__
 _DPI = 96
 _PIXELS_PER = {"": 1, "px": 1, "pt": _DPI / 72, "in": _DPI, "mm": _DPI / 25.4, "cm": _DPI / 2.54}
 _LENGTH = re.compile(r"\s*([0-9]{1,20}(?:\.[0-9]*)?)(|px|pt|in|mm|cm)\s*")
+_NESTED_SVG = r"""svg\+xml|\.svgz?["']"""
+_MAY_HAVE_TEXT = re.compile(f"text|{_NESTED_SVG}")
+_MAY_USE_SERIF = re.compile(f"serif(?<!sans-serif)|{_NESTED_SVG}", re.IGNORECASE)
+_NO_FONT = "framegate: no such font"
 
 
 def png_of_svg(svg: str) -> bytes:
+    """Draw `svg`, unless resvg would leave out or replace a font, a character or an image."""
     _check_stated_size(svg)
-    # Finding the system's fonts takes longer than drawing a frame.
-    return bytes(resvg_py.svg_to_bytes(svg, dpi=_DPI, skip_system_fonts="text" not in svg))
+    # resvg silently ends every list of fonts with `serif`. Without that one, it warns.
+    if _MAY_USE_SERIF.search(svg):
+        for fonts in _unmatched_fonts(_drawn(svg, serif_family=_NO_FONT, width=1, height=1)[1]):
+            if "serif" not in fonts.split(", "):
+                raise _missing_font(fonts)
+        png, warnings = _drawn(svg)
+    else:
+        png, warnings = _drawn(svg, serif_family=_NO_FONT)
+    for fonts in _unmatched_fonts(warnings):
+        raise _missing_font(fonts)
+    if character := re.search(r"No fonts with a (.+?)/(U\+\w+) character", warnings):
+        raise FramegateError(
+            f'no installed font has the character "{character[1]}" ({character[2]}), which the '
+            "SVG's text uses. Install a font that has it."
+        )
+    if image := re.search(r"'(.*)' is not a path to an image", warnings):
+        raise FramegateError(
+            f'the SVG\'s image "{image[1][:200]}" is not a file. '
+            "Give a path relative to framegate.toml, or a data: address."
+        )
+    return png
+
+
+def _drawn(svg: str, **options: Any) -> tuple[bytes, str]:
+    """Return the PNG and resvg's warnings, which it prints to the process's standard output."""
+    with tempfile.TemporaryFile() as log, os.fdopen(os.dup(1), "wb") as output:
+        os.dup2(log.fileno(), 1)
+        try:
+            png = resvg_py.svg_to_bytes(
+                svg,
+                dpi=_DPI,
+                skip_system_fonts=not _MAY_HAVE_TEXT.search(svg),  # finding them takes long
+                log_information=True,
+                **options,
+            )
+        finally:
+            os.dup2(output.fileno(), 1)
+        log.seek(0)
+        return bytes(png), log.read().decode(errors="replace")
+
+
+def _unmatched_fonts(warnings: str) -> list[str]:
+    return re.findall(r"No match for '(.*)' font-family", warnings)
+
+
+def _missing_font(fonts: str) -> FramegateError:
+    return FramegateError(
+        f"the SVG's text asks for the font {fonts.replace(', ', ' or ')}, which is not installed. "
+        "Install it, or add an installed font to `font-family`. Letter case matters, and "
+        "@font-face is not read."
+    )
 
 
 def _check_stated_size(svg: str) -> None:
