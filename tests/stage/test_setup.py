@@ -1,11 +1,15 @@
+import re
+from pathlib import Path
+
 import pytest
 from browser_support import need_chromium, need_npm_file
 from web_support import other_server
 
 from framegate.commands.doctor import doctor
-from framegate.commands.setup import setup
+from framegate.commands.setup import describe_chromium, setup
 from framegate.errors import FramegateError
 from framegate.sources.web import browser
+from framegate.sources.web.browser import find_chromium
 from framegate.stage import npm
 from framegate.stage.pixi import PIXI
 
@@ -17,28 +21,54 @@ def empty_cache(tmp_path, monkeypatch):
     return tmp_path / "cache"
 
 
-def test_setup_fetches_pixi_once(empty_cache):
-    need_chromium()
-    first, second = [], []
-    setup(first.append)
-    setup(second.append)
-    assert PIXI.path.is_relative_to(empty_cache)
-    assert PIXI.version in PIXI.path.read_text("utf-8")
-    assert [line for line in first if line not in second] == [f"Fetching {PIXI.release} from npm…"]
-
-
-def test_setup_still_fetches_pixi_when_chromium_cannot_be_downloaded(empty_cache, monkeypatch):
+@pytest.fixture
+def downloads(empty_cache, monkeypatch):
+    """Playwright has no Chromium, and gets junk when it asks for one. Yield its connections."""
     need_chromium()
     monkeypatch.delenv("FRAMEGATE_CHROMIUM", raising=False)
-    monkeypatch.setattr(browser, "PROGRAMS", ())
     monkeypatch.setenv("PLAYWRIGHT_BROWSERS_PATH", str(empty_cache / "browsers"))
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     with other_server(b"not an archive") as (host, asked):
         monkeypatch.setenv("PLAYWRIGHT_DOWNLOAD_HOST", f"http://{host}")
-        with pytest.raises(FramegateError, match="could not download Chromium: Error"):
-            setup(print)
-    assert asked
+        yield asked
+
+
+@pytest.fixture
+def on_path():
+    return find_chromium() or pytest.skip("no Chromium is on PATH")
+
+
+def test_setup_fetches_pixi_once_and_no_chromium_if_one_is_named(on_path, downloads, monkeypatch):
+    monkeypatch.setenv("FRAMEGATE_CHROMIUM", on_path)
+    first, second = [], []
+    setup(first.append)
+    setup(second.append)
+    assert not downloads
+    assert PIXI.version in PIXI.path.read_text("utf-8")
+    assert [line for line in first if line not in second] == [f"Fetching {PIXI.release} from npm…"]
+
+
+def test_setup_still_fetches_pixi_when_chromium_cannot_be_downloaded(downloads, monkeypatch):
+    monkeypatch.setattr(browser, "PROGRAMS", ())
+    with pytest.raises(FramegateError, match="could not download Chromium: Error"):
+        setup(print)
+    assert downloads
     assert PIXI.path.exists()
+
+
+def test_a_chromium_on_path_serves_only_until_playwright_has_its_own(on_path, downloads):
+    said = []
+    setup(said.append)
+    assert downloads
+    assert "Playwright's version does not pin" in "".join(said)
+    from playwright.sync_api import Error, sync_playwright
+
+    with sync_playwright() as playwright, pytest.raises(Error) as missing:
+        playwright.chromium.launch()
+    own = Path(re.search(r"doesn't exist at (.+)", missing.value.message)[1])
+    own.parent.mkdir(parents=True)
+    own.symlink_to(on_path)
+    assert describe_chromium().endswith("(installed by Playwright)")
 
 
 def test_a_failed_fetch_quotes_npm_and_leaves_no_file(empty_cache, monkeypatch):

@@ -5,7 +5,12 @@ import sys
 from collections.abc import Callable
 
 from framegate.errors import FramegateError
-from framegate.sources.web.browser import NoChromiumError, find_chromium, launched
+from framegate.sources.web.browser import (
+    NoChromiumError,
+    launched,
+    named_chromium,
+    require_playwright,
+)
 from framegate.stage.pixi import PIXI
 
 
@@ -23,32 +28,39 @@ def setup(say: Callable[[str], None]) -> None:
 
 def describe_chromium() -> str:
     """Start the Chromium that a scene would get, and say which it is."""
-    program = find_chromium()
-    with launched(program) as chromium:
-        return f"{chromium.browser.version} ({program or 'installed by Playwright'})"
+    named = named_chromium()
+    with launched(named) as chromium:
+        origin = chromium.program or "installed by Playwright"
+        unpinned = "" if chromium.program == named else ", which Playwright's version does not pin"
+        return f"{chromium.browser.version} ({origin}{unpinned})"
 
 
 def _install_chromium(say: Callable[[str], None]) -> None:
+    """Get Playwright's own even if PATH has one, since the system may update that at any time."""
+    failure = None if named_chromium() else _download_chromium(say)
     try:
         found = describe_chromium()
-    except NoChromiumError:
-        say("Downloading Chromium with Playwright…")
-        _download_chromium()
-        found = describe_chromium()
+    except NoChromiumError as error:
+        raise FramegateError(
+            f"{failure or error}\nInstall your system's package (on Debian, "
+            "chromium-headless-shell), or set FRAMEGATE_CHROMIUM."
+        ) from error
+    if failure:
+        say(failure)
     say(f"Chromium {found} is ready.")
 
 
-def _download_chromium() -> None:
+def _download_chromium(say: Callable[[str], None]) -> str | None:
+    """Return what went wrong, if anything. Playwright downloads nothing that it has already."""
+    require_playwright()
+    say("Getting the Chromium that belongs to this version of Playwright…")
     command = [sys.executable, "-m", "playwright", "install", "--only-shell", "chromium"]
     done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False)
-    if done.returncode:
-        lines = done.stdout.decode(errors="replace").splitlines()
-        cause = next((line for line in lines if line.startswith("Error")), "\n".join(lines[-5:]))
-        raise FramegateError(
-            f"Playwright could not download Chromium: {cause}\n"
-            "Install your system's package (on Debian, chromium-headless-shell), "
-            "or set FRAMEGATE_CHROMIUM."
-        )
+    if not done.returncode:
+        return None
+    lines = done.stdout.decode(errors="replace").splitlines()
+    cause = next((line for line in lines if line.startswith("Error")), "\n".join(lines[-5:]))
+    return f"Playwright could not download Chromium: {cause}"
 
 
 def _install_pixi(say: Callable[[str], None]) -> None:

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from framegate.errors import FramegateError
 
 if TYPE_CHECKING:
-    from playwright.async_api import Browser
+    from playwright.async_api import Browser, Playwright
 
 Result = TypeVar("Result")
 
@@ -52,8 +52,8 @@ class NoChromiumError(FramegateError):
     """No setting names a Chromium, and neither PATH nor Playwright has one."""
 
 
-def find_chromium(setting: str | None = None) -> str | None:
-    """Return the program named by a setting or found on PATH; None means Playwright's own."""
+def named_chromium(setting: str | None = None) -> str | None:
+    """Return the program that the scene or the environment asks for, if either does."""
     if named := setting or os.environ.get("FRAMEGATE_CHROMIUM"):
         if program := shutil.which(named):
             return program
@@ -61,13 +61,19 @@ def find_chromium(setting: str | None = None) -> str | None:
             f'Chromium is set to "{named}", which is not a program. '
             f"Correct {'the key `chromium`' if setting else 'FRAMEGATE_CHROMIUM'}."
         )
-    return next(filter(None, map(shutil.which, PROGRAMS)), None)
+    return None
+
+
+def find_chromium() -> str | None:
+    """Return the program to run where Playwright has no Chromium of its own."""
+    return named_chromium() or next(filter(None, map(shutil.which, PROGRAMS)), None)
 
 
 class Chromium:
     """A browser driven from an event loop of its own, because Playwright belongs to one thread."""
 
     browser: Browser
+    program: str | None  # None for Playwright's own
 
     def __init__(self) -> None:
         self._loop = asyncio.new_event_loop()
@@ -100,10 +106,20 @@ class Chromium:
         self._submit(self._shut_down())
         self._thread.join(_CLOSING_SECONDS)  # after that it finishes alone, or when we exit
 
-    async def launch(self, program: str | None) -> None:
-        from playwright.async_api import Error, async_playwright
+    async def launch(self, named: str | None) -> None:
+        """Playwright's own comes before one on PATH, so that pinning Playwright pins Chromium."""
+        from playwright.async_api import async_playwright
 
         playwright = await self._resources.enter_async_context(async_playwright())
+        try:
+            await self._start(playwright, named)
+        except NoChromiumError:
+            await self._start(playwright, find_chromium())
+
+    async def _start(self, playwright: Playwright, program: str | None) -> None:
+        from playwright.async_api import Error
+
+        self.program = program
         try:
             self.browser = await playwright.chromium.launch(
                 executable_path=program, args=LAUNCH_ARGV, handle_sigint=False, timeout=60_000
@@ -140,13 +156,17 @@ class Chromium:
             self._loop.call_soon(self._loop.stop)
 
 
-@contextmanager
-def launched(program: str | None) -> Iterator[Chromium]:
+def require_playwright() -> None:
     if find_spec("playwright") is None:
         raise FramegateError(f"web pages need Playwright. Run: {GET_PLAYWRIGHT}")
+
+
+@contextmanager
+def launched(named: str | None) -> Iterator[Chromium]:
+    require_playwright()
     chromium = Chromium()
     try:
-        chromium.call(chromium.launch(program))
+        chromium.call(chromium.launch(named))
         yield chromium
     finally:
         chromium.close()

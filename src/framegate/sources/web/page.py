@@ -12,7 +12,7 @@ from framegate.model.settings import Scene
 from framegate.model.spec import SceneSpec
 from framegate.pixels.frame import Frame
 from framegate.sources.resources import SharedResources
-from framegate.sources.web.browser import LAUNCH_ARGV, find_chromium, launched
+from framegate.sources.web.browser import LAUNCH_ARGV, launched, named_chromium
 from framegate.sources.web.elements import ElementLog
 from framegate.sources.web.site import Site, serving
 
@@ -21,7 +21,7 @@ from framegate.sources.web.site import Site, serving
 def open_page(spec: SceneSpec, resources: SharedResources) -> Iterator[Clip]:
     size, scale = _viewport(spec.scene)
     times, site = spec.frame_times(), Site.of(spec)
-    chromium = resources.shared(launched, find_chromium(_chromium_setting(spec)))
+    chromium = resources.shared(launched, named_chromium(_chromium_setting(spec)))
     from framegate.sources.web.tab import Tab  # it needs Playwright, which is now known to be there
 
     tab = Tab(site, size, scale)
@@ -61,7 +61,7 @@ def _viewport(scene: Scene) -> tuple[tuple[int, int], int]:
         raise FramegateError("a page needs a size. Add one such as: size = [640, 360]")
     scale = scene.knobs.get("scale", 1)
     if isinstance(scale, str) or not scale >= 1 or scale % 1:
-        raise FramegateError(f"the knob scale is {scale!r}. Give a whole number, 1 or more.")
+        raise FramegateError(f"the knob `scale` is {scale!r}. Give a whole number, 1 or more.")
     check_size(scene.size[0] * int(scale), scene.size[1] * int(scale), "the page")
     return scene.size, int(scale)
 
