@@ -44,10 +44,10 @@ def need_npm_file(file: NpmFile) -> Path:
 
 
 @contextmanager
-def plain_browser():
+def plain_browser(argv=LAUNCH_ARGV):
     """Yield a synchronous Playwright browser, on the real clock."""
     need_chromium()
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=find_chromium(), args=LAUNCH_ARGV)
+        yield playwright.chromium.launch(executable_path=find_chromium(), args=argv)

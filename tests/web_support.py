@@ -23,11 +23,14 @@ LIBRARIES = {
     "lottie": [NpmFile("lottie-web", "5.13.0", "build/player/lottie.min.js")],
 }
 KINDS = ("css", "timers", "canvas", *LIBRARIES)
+POLICY = """<script>
+  document.head.innerHTML = `<meta http-equiv=content-security-policy content="%s">`;
+</script>"""
 
 
-def spec_of(root, page="index.html", patch=None, **keys):
+def spec_of(folder, page="index.html", patch=None, **keys):
     keys = {"size": (64, 48), "fps": 10, "duration": 0.4, "timeout": 60} | keys
-    return SceneSpec("page", root, Scene(page=page, **keys), patch=patch)
+    return SceneSpec("page", folder, Scene(page=page, **keys), patch=patch)
 
 
 def pixels_of(spec, resources):

@@ -6,7 +6,7 @@ import av
 import matplotlib
 import numpy as np
 import pytest
-from web_support import PAGES
+from web_support import PAGES, POLICY
 
 from framegate.sources.web.site import Site
 
@@ -188,3 +188,8 @@ def test_a_page_that_needs_time_to_get_ready_is_given_it_before_frame_0(shown):
 def test_what_is_sought_is_drawn_in_the_same_frame(seek, shown):
     page = f"<script>let position = 99; {EVERY_FRAME % 'position'}</script>"
     assert shown(page, seek=seek) == [0, 1, 2, 3]
+
+
+def test_ready_and_seek_work_under_a_policy_that_forbids_eval(shown):
+    page = POLICY % "script-src 'unsafe-inline'; require-trusted-types-for 'script'"
+    assert shown(page, ready="show", seek="const tenths = t * 10; show(tenths)") == [0, 1, 2, 3]

@@ -4,7 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from browser_support import need_chromium
-from web_support import pixels_of, spec_of
+from PIL import Image
+from web_support import POLICY, pixels_of, spec_of
 
 from framegate.errors import FramegateError
 from framegate.sources.resources import SharedResources
@@ -38,12 +39,61 @@ GL = "<canvas id=canvas></canvas><script>const gl = canvas.getContext('webgl2');
             GL + "const p = gl.createProgram(); gl.linkProgram(p); gl.useProgram(p)</script>",
             "WebGL program did not link",
         ),
+        (POLICY % "script-src 'none'" + "<script>show(1)</script>", "Policy blocks inline code"),
+        (POLICY % "style-src 'none'" + "<p style='color: red'>", r"\(style-src"),
+        (POLICY % "img-src 'none'" + "<img src=junk.png>", "Policy blocks junk.png"),
+        (POLICY % "script-src 'unsafe-inline'" + "<script>eval('1')</script>", "EvalError"),
+        ("<script>navigator.gpu.requestAdapter()</script>", "draws with WebGPU"),
+        (GL + "navigator.gpu.requestAdapter()</script>", "draws with WebGPU"),
+        ("<canvas id=canvas></canvas><script>canvas.getContext('webgpu')</script>", "WebGPU"),
+        ("<marquee>Sale</marquee>", "<marquee> cannot follow"),
+        ("<svg><set attributeName=x begin=a.repeat(1) /></svg>", r"repeat\(n\) cannot follow"),
     ],
 )
 def test_a_broken_page_is_an_error_that_quotes_the_cause(body, said, render, tmp_path):
     (tmp_path / "junk.png").write_text("junk")
     with pytest.raises(FramegateError, match=said):
         render(body)
+
+
+def test_a_refresh_within_the_clip_is_refused(render):
+    with pytest.raises(FramegateError, match='"refresh"> cannot follow'):
+        render("<meta http-equiv=refresh content=20>", fps=1, duration=21)
+
+
+@pytest.fixture
+def animated_pictures(tmp_path):
+    """Each changes after a minute, so that two quick renders would agree."""
+    red, blue = (Image.new("RGB", (16, 16), colour) for colour in ("red", "blue"))
+    for suffix in ("gif", "png", "webp"):
+        red.save(tmp_path / f"slow.{suffix}", save_all=True, append_images=[blue], duration=60_000)
+    red.save(tmp_path / "still.gif")
+    (tmp_path / "slow.svg").write_text(
+        '<svg xmlns="http://www.w3.org/2000/svg"><set attributeName="opacity" begin="60s"/></svg>'
+    )
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "<img src=slow.gif>",
+        "<p style='background: url(slow.png)'>a",
+        "<style>body::after { content: url(slow.webp) }</style>",
+        "<iframe srcdoc='<img src=slow.svg>'></iframe>",
+        "<img id=gif src=slow.gif hidden><script>setTimeout(() => (gif.hidden = 0), 250)</script>",
+    ],
+)
+@pytest.mark.usefixtures("animated_pictures")
+def test_an_animated_picture_in_view_is_refused_by_name(body, render):
+    with pytest.raises(FramegateError, match=r"shows slow\.\w+, an animated picture"):
+        render(body, ignore=((60, 40, 4, 4),) if body == "<img src=slow.gif>" else ())
+
+
+@pytest.mark.usefixtures("animated_pictures")
+def test_an_animated_picture_may_be_ignored_hidden_or_out_of_view(render):
+    body = """<img src=slow.gif><img src=still.gif><img src=slow.png hidden>
+      <img src=slow.webp style="position: fixed; top: 99px">"""
+    assert render(body, ignore=((0, 0, 16, 16),))[0][8, 24].tolist() == [255, 0, 0]
 
 
 @pytest.mark.parametrize(
@@ -71,6 +121,10 @@ def test_a_page_that_never_answers_is_an_error(body, keys, said, render):
         "<script>new Worker('empty.js').terminate(); new SharedWorker('empty.js')</script>",
         "<iframe sandbox=allow-same-origin src=empty.js hidden></iframe>",
         "<style>@font-face { font-family: F; src: local(Absent) }</style>",
+        POLICY % "script-src 'unsafe-inline'" + "<script>try { eval('1') } catch {}</script>",
+        "<canvas id=canvas></canvas><script>"
+        "navigator.gpu.requestAdapter().then((found) => found ?? canvas.getContext('2d'))</script>",
+        "<meta http-equiv=refresh content=300>",
         "<script>new Image().src = 'data:image/avif,x'</script>",
         "<script>fetch('empty.js', { signal: AbortSignal.abort() }).catch(() => {})</script>",
         GL + "canvas.remove(); gl.getExtension('WEBGL_lose_context').loseContext()</script>",
@@ -85,6 +139,7 @@ def test_what_healthy_pages_do_is_no_error(body, shown, tmp_path):
     ("keys", "said"),
     [
         ({"page": "gone.html"}, "gone.html is not a file"),
+        ({"root": "elsewhere"}, "not inside that folder"),
         ({"size": None}, "needs a size"),
         ({"knobs": {"scale": 1.5}}, "whole number"),
         ({"knobs": {"scale": 1000}}, "the limit is"),

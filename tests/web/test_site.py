@@ -68,6 +68,17 @@ def test_nothing_outside_the_pages_folder_is_served(path, resources, tmp_path):
         pixels_of(spec_of(tmp_path, "site/index.html"), resources)
 
 
+def test_files_above_the_page_are_served_once_root_is_set_as_the_error_says(resources, tmp_path):
+    (tmp_path / "web" / "site").mkdir(parents=True)
+    (tmp_path / "web" / "look.css").write_text("html { background: lime }")
+    (tmp_path / "web" / "site" / "a.html").write_text('<link rel=stylesheet href="../look.css">')
+    with pytest.raises(FramegateError, match=r'look\.css .* Add root = "web"'):
+        pixels_of(spec_of(tmp_path, "web/site/a.html"), resources)
+    spec = spec_of(tmp_path, "web/site/a.html", root="web")
+    assert pixels_of(spec, resources)[0][0, 0].tolist() == [0, 255, 0]
+    assert Site.of(spec).locate("/../framegate.toml") is None
+
+
 def test_the_only_link_that_may_lead_out_joins_two_node_modules(tmp_path):
     site, packages = tmp_path / "site", tmp_path / "node_modules"
     (site / "other").mkdir(parents=True)

@@ -6,13 +6,14 @@ it sends elsewhere, by any means, ends here unless the scene allows the host.
 
 import io
 import mimetypes
+import os
 import re
 import socketserver
 import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
@@ -22,6 +23,7 @@ from urllib.parse import quote, unquote, urlsplit
 
 from framegate.errors import FramegateError, MutationError
 from framegate.model.spec import SceneSpec, patched
+from framegate.sources.web.animated import is_animated
 
 HOST = "framegate.localhost"  # under .localhost, a page is a secure context
 ORIGIN = f"http://{HOST}"
@@ -33,13 +35,14 @@ _CHUNK = 2**18
 
 @dataclass
 class Site:
-    """A page's folder, and the other hosts that it may reach."""
+    """The folder that is served to a page, and the other hosts that it may reach."""
 
     spec: SceneSpec
     folder: Path
     url: str
     hosts: tuple[str, ...]
     patch_error: MutationError | None = None
+    animated: set[str] = field(default_factory=set)  # addresses of animated pictures served
 
     @classmethod
     def of(cls, spec: SceneSpec) -> "Site":
@@ -57,10 +60,22 @@ class Site:
                 )
             if fnmatchcase(HOST, host.removesuffix(":80")):
                 raise FramegateError(
-                    f'allow_hosts has "{host}", which takes in the page\'s own host, {HOST}. '
+                    f'allow_hosts has "{host}", which also matches the page\'s own host, {HOST}. '
                     "Name the other hosts one by one."
                 )
-        return cls(spec, page.parent.resolve(), f"{ORIGIN}/{quote(page.name)}{suffix}", hosts)
+        folder, path = _served_folder(spec, page.parent.resolve() / page.name)
+        return cls(spec, folder, f"{ORIGIN}/{quote(path)}{suffix}", hosts)
+
+    def advice_on(self, url: str) -> str:
+        """Say how to get a file served that was not found. Browsers drop a leading `../`."""
+        if not url.startswith(f"{ORIGIN}/"):
+            return ""
+        name, project = unquote(urlsplit(url).path).lstrip("/"), self.spec.root.resolve()
+        for above in self.folder.parents:
+            if above.is_relative_to(project) and os.path.isfile(above / name):  # noqa: PTH113 (any name)
+                root = above.relative_to(project).as_posix()
+                return f' It is above the served folder. Add root = "{root}" to the scene.'
+        return " If the file is outside the page's folder, set `root` to a folder that holds both."
 
     def blocked_host(self, url: str) -> str | None:
         """Return the host of `url` if the page may not reach it."""
@@ -93,6 +108,18 @@ class Site:
         if patch and file == (self.spec.root / patch.file).resolve():
             return io.BytesIO(patched(file.read_bytes(), patch))
         return file.open("rb")
+
+
+def _served_folder(spec: SceneSpec, page: Path) -> tuple[Path, str]:
+    """Return the folder to serve, and the page's path in it."""
+    root = spec.scene.root
+    folder = page.parent if root is None else (spec.root / root).resolve()
+    if not page.parent.is_relative_to(folder):
+        raise FramegateError(
+            f'root is "{root}", but the page {spec.scene.page} is not inside that folder. '
+            "Give a folder that holds the page and its files, relative to framegate.toml."
+        )
+    return folder, page.relative_to(folder).as_posix()
 
 
 @contextmanager
@@ -130,9 +157,11 @@ class _Handler(BaseHTTPRequestHandler):
         try:
             file = site.locate(name)
             if file is None:
-                return self.send_error(HTTPStatus.FORBIDDEN, "it leads out of the page's folder")
+                return self.send_error(HTTPStatus.FORBIDDEN, "it leads out of the served folder")
             if not file.is_file():
-                return self.send_error(HTTPStatus.NOT_FOUND, "not in the page's folder")
+                return self.send_error(HTTPStatus.NOT_FOUND)
+            if self.headers.get("Sec-Fetch-Dest") == "image" and is_animated(file):
+                site.animated.add(self.path)
             content = site.open(file)
         except (OSError, ValueError, RuntimeError):  # the last is a loop of symbolic links
             return self.send_error(HTTPStatus.FORBIDDEN, "it cannot be read")

@@ -20,10 +20,10 @@ from framegate.sources.web.watch import Watch
 
 Result = TypeVar("Result")
 
-_SCRIPTS = "hooks clock pending content animations media webgl capture control"
+_SCRIPTS = "hooks clock pending content animations scroll media webgl capture refusals control"
 _CONTROL = "window[Symbol.for('framegate')]"
-_SHOW = f"""async ([t, fast]) => {{
-    await {_CONTROL}.show(t);
+_SHOW = f"""async ([step, t, fast]) => {{
+    await {_CONTROL}[step](t);
     return fast ? {_CONTROL}.readCanvas() : null;
 }}"""
 _LOADING_SECONDS = 30
@@ -56,7 +56,7 @@ class Tab:
 
     async def frame(self, t: float) -> tuple[bytes, str]:
         """Return the page at time `t`, as a PNG and a list of elements. Times must not go back."""
-        late = f"used up its {self._scene.timeout:g} s at t = {t:g}"
+        late = f"reached its timeout of {self._scene.timeout:g} s at t = {t:g}"
         return await self._guarded(self._capture_and_list(t), self._seconds_left, late)
 
     async def close(self) -> None:
@@ -72,7 +72,6 @@ class Tab:
             timezone_id="UTC",
             # Without the first rule, Chromium reaches this machine's servers directly.
             proxy={"server": proxy, "bypass": ",".join(["<-loopback>", *self._site.hosts])},
-            bypass_csp=True,  # `ready` and `seek` are evaluated in the page
             service_workers="block",
             accept_downloads=False,
         )
@@ -130,16 +129,35 @@ class Tab:
 
     async def _capture(self, t: float) -> bytes:
         seen = self._watch.requests
-        canvas = await self._page.evaluate(_SHOW, [t, self._fast])
+        if self._scene.seek:
+            await self._page.evaluate(_SHOW, ["advance", t, False])
+        step = "present" if self._scene.seek else "show"
+        canvas = await self._page.evaluate(_SHOW, [step, t, self._fast])
         if self._watch.requests != seen or self._watch.loading:
             await self._settle()
             canvas = None
+        await self._refuse_animated_pictures()
         if canvas and self._fast_is_proven:
             return b64decode(canvas)
         screenshot = await self._screenshot()
         if canvas:
             self._fast = self._fast_is_proven = _same_colours(b64decode(canvas), screenshot)
         return screenshot
+
+    async def _refuse_animated_pictures(self) -> None:
+        """Two renders of one might agree by chance, and a picture no viewer sees be blessed."""
+        if not self._site.animated:
+            return
+        to_css = self._scene.supersample / self._scale
+        ignored = [[each * to_css for each in box] for box in self._scene.ignore]
+        ask = f"(given) => {_CONTROL}.pictureInView(...given)"
+        if shown := await self._page.evaluate(ask, [sorted(self._site.animated), ignored]):
+            raise FramegateError(
+                f"the page shows {_without_origin(shown)}, an animated picture. Chromium plays "
+                "those in real time, so the frames would not repeat. Use a <video> for a GIF, "
+                "APNG or WebP, put an SVG inline or in an <object>, or list the picture's region "
+                "under `ignore`."
+            )
 
     async def _screenshot(self) -> bytes:
         return await self._page.screenshot()

@@ -59,14 +59,20 @@ class Watch:
     def _on_response(self, response: Response) -> None:
         if response.status >= 400:
             status = f"{response.status} {response.status_text}".strip()
-            self._report(f"the page could not load {response.url} ({status}).")
+            advice = self._site.advice_on(response.url)
+            self._report(f"the page could not load {response.url} ({status}).{advice}")
 
     def _on_finish(self, request: Request) -> None:
         self.loading.discard(request)
         self._progress.set()
 
     def _on_failure(self, request: Request) -> None:
-        if request.failure != "net::ERR_ABORTED":  # the page itself lost interest
+        if request.failure == "csp":
+            self._report(
+                f"the page's Content Security Policy blocks {request.url}, for viewers too. "
+                "Allow it in the policy, or remove it from the page."
+            )
+        elif request.failure != "net::ERR_ABORTED":  # the page itself lost interest
             self._report(f"the page could not load {request.url} ({request.failure}).")
         self._on_finish(request)
 
@@ -85,5 +91,6 @@ class Watch:
 
     def _on_script_error(self, error: Error) -> None:
         place = re.search(rf"{re.escape(ORIGIN)}/\S+:\d+:\d+", error.stack or "")
-        said = ": ".join(filter(None, (error.name, error.message)))
+        kind = None if error.name == "framegate" else error.name  # that name marks our own reports
+        said = ": ".join(filter(None, (kind, error.message)))
         self._report(f"the page failed{f' at {place[0]}' if place else ''}: {said}")

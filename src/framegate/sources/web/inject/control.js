@@ -6,9 +6,11 @@ function takeControl({ knobs, ready, seek }) {
   const clock = installClock();
   const work = trackPendingWork();
   const content = watchContent();
-  const moveAnimations = controlAnimations(clock, content);
+  const animations = controlAnimations(clock, content);
+  const scrolling = controlScrolling(clock, animations.events);
   const media = controlMedia(clock, content);
   const canvases = watchCanvases();
+  const refusals = watchForRefusals(clock, content, canvases);
   let animated = false;
   let start; // the clock's reading at frame 0
 
@@ -16,7 +18,8 @@ function takeControl({ knobs, ready, seek }) {
     if (to <= clock.now) return;
     const from = clock.now;
     clock.now = to;
-    animated = moveAnimations(from, to) || animated;
+    animated = animations.move(from, to) || animated;
+    animated = scrolling.move(to) || animated;
   }
 
   async function runTimers(limit) {
@@ -33,7 +36,7 @@ function takeControl({ knobs, ready, seek }) {
     await runTimers(clock.now);
     await media.finish();
     const changed = content.load();
-    if (changed || animated) await realPaint();
+    if (animations.needPaint() || changed || animated) await realPaint();
     animated = false;
     content.load();
     await runTimers(clock.now);
@@ -43,6 +46,7 @@ function takeControl({ knobs, ready, seek }) {
 
   async function tick(to) {
     canvases.beginFrame();
+    animations.events.close();
     await runTimers(to);
     moveClock(to);
     media.move(to);
@@ -54,6 +58,7 @@ function takeControl({ knobs, ready, seek }) {
   async function seekTo(t) {
     canvases.beginFrame();
     const result = evaluate(seek, t);
+    animations.events.open();
     let waiting = isPromise(result);
     const sought = waiting && result.catch(reportError).then(() => (waiting = false));
     do {
@@ -68,21 +73,35 @@ function takeControl({ knobs, ready, seek }) {
     settle,
     workerScripts: recordWorkerScripts(),
     readCanvas: canvasReader(content, canvases),
+    pictureInView: (addresses, ignored) => pictureInView(content, addresses, ignored),
     whyNotReady: readiness(ready),
 
     /** Let time pass before frame 0, for a page that needs it to get ready. */
     async idle(ms) {
       await tick(clock.now + ms);
+      animations.events.open();
       for (const child of childControls(content)) await child.idle(ms);
     },
 
-    async show(t) {
+    async advance(t) {
+      if (start === undefined) scrolling.begin();
       start ??= clock.now - t * 1000;
       await tick(Math.round((start + t * 1000) * 1e6) / 1e6); // 0.3 s is 300 ms, not just under
+    },
+
+    /**
+     * Whatever the page's Content Security Policy says, eval works at the start of a call from
+     * outside. So where there is a `seek`, this is a call of its own.
+     */
+    async present(t) {
       if (seek && window === top) await seekTo(t);
+      else animations.events.open();
       for (const child of childControls(content)) await child.show(t);
       await settle();
+      refusals.check();
     },
+
+    show: (t) => control.advance(t).then(() => control.present(t)),
   };
   seedRandom();
   window.framegate = { knobs };

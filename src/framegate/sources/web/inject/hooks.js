@@ -9,7 +9,7 @@ const realDelay = (ms) => new Promise((resolve) => realTimeout(resolve, ms));
 const realPaint = () => new Promise((resolve) => realAnimationFrame(() => realTimeout(resolve)));
 
 /** Report a problem as an uncaught error, which ends the render. */
-const fail = (message) => reportError(new Error(message));
+const fail = (message) => reportError(Object.assign(new Error(message), { name: "framegate" }));
 
 /** Replace a method by `hook(original, ...arguments)`, where `original` is bound already. */
 function hookMethod(owner, name, hook) {
@@ -24,4 +24,12 @@ function hookProperty(owner, name, accessors) {
   const original = Object.getOwnPropertyDescriptor(owner, name);
   Object.defineProperty(owner, name, { ...original, ...accessors });
   return original;
+}
+
+/** Replace a global class's constructor by `hook(construct, ...arguments)`. */
+function hookConstructor(name, hook) {
+  window[name] &&= new Proxy(window[name], {
+    construct: (Real, given, subclass) =>
+      hook((...args) => Reflect.construct(Real, args, subclass), ...given),
+  });
 }

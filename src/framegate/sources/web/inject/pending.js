@@ -4,6 +4,7 @@ const MOST_MESSAGE_TURNS = 100; // a page may post messages to itself for ever
 
 function trackPendingWork() {
   const pending = new Set();
+  const queued = new Set();
   const nextTask = taskQueue();
   let messages = 0;
 
@@ -14,17 +15,32 @@ function trackPendingWork() {
     return promise.then();
   }
 
+  function trackUntil(target, ...events) {
+    track(new Promise((end) => events.forEach((name) => target.addEventListener(name, end))));
+    return target;
+  }
+
   const slowCalls = [
     [window, "createImageBitmap"],
-    [Response.prototype, "arrayBuffer", "blob", "bytes", "json", "text"],
+    [Response.prototype, "arrayBuffer", "blob", "bytes", "formData", "json", "text"],
     [Blob.prototype, "arrayBuffer", "bytes", "text"],
     [HTMLImageElement.prototype, "decode"],
     [FontFace.prototype, "load"],
     [FontFaceSet.prototype, "load"],
     [BaseAudioContext.prototype, "decodeAudioData"],
+    [OfflineAudioContext.prototype, "startRendering"],
+    [OffscreenCanvas.prototype, "convertToBlob"],
     [WebAssembly, "compile", "compileStreaming", "instantiate", "instantiateStreaming"],
+    // A document that is not a secure context lacks these.
+    [window.Cache?.prototype, "add", "addAll", "delete", "keys", "match", "matchAll", "put"],
+    [window.CacheStorage?.prototype, "delete", "has", "keys", "match", "open"],
+    [window.GPU?.prototype, "requestAdapter"],
+    [window.ImageDecoder?.prototype, "decode"],
+    [window.SubtleCrypto?.prototype, "decrypt", "deriveBits", "deriveKey", "digest", "encrypt"],
+    [window.SubtleCrypto?.prototype, "exportKey", "generateKey", "importKey", "sign", "verify"],
+    [window.Worklet?.prototype, "addModule"],
   ];
-  for (const [owner, ...names] of slowCalls) {
+  for (const [owner, ...names] of slowCalls.filter(([present]) => present)) {
     for (const name of names) hookMethod(owner, name, (call, ...args) => track(call(...args)));
   }
 
@@ -36,10 +52,32 @@ function trackPendingWork() {
     for (const name of names) {
       hookMethod(owner, name, function (call, ...args) {
         call(...args);
-        if (this.readyState === this.DONE) return;
-        track(new Promise((resolve) => this.addEventListener("loadend", resolve, { once: true })));
+        if (this.readyState !== this.DONE) trackUntil(this, "loadend");
       });
     }
+  }
+  hookMethod(IDBFactory.prototype, "open", (open, ...args) =>
+    trackUntil(open(...args), "success", "error", "blocked"),
+  );
+  hookMethod(IDBDatabase.prototype, "transaction", (begin, ...args) =>
+    trackUntil(begin(...args), "complete", "abort"),
+  );
+  hookMethod(HTMLCanvasElement.prototype, "toBlob", (encode, callback, ...args) => {
+    const { promise, resolve } = Promise.withResolvers();
+    encode((blob) => resolve() ?? callback(blob), ...args);
+    track(promise);
+  });
+
+  for (const { prototype } of [Document, Element]) {
+    if (!prototype.startViewTransition) continue;
+    hookMethod(prototype, "startViewTransition", (start, ...args) => {
+      const transition = start(...args);
+      track(transition.ready).catch(({ name }) => {
+        if (name !== "TimeoutError") return;
+        fail("a view transition's update waits on a timer. Wait before startViewTransition().");
+      });
+      return transition;
+    });
   }
 
   // Responses arrive whole and in the order of asking, whichever the server sends first.
@@ -58,13 +96,30 @@ function trackPendingWork() {
     messages++;
     post(...args);
   });
+  addEventListener("message", () => messages++, true);
+
+  /** Wait for a task's turn, but not for its end: it may go on to wait for a timer. */
+  function awaitTurn(turn) {
+    const done = turn.catch(() => {}).then(() => queued.delete(done));
+    queued.add(done);
+    messages++;
+  }
+  hookMethod(Scheduler.prototype, "postTask", function (post, task, options) {
+    const result = post(task, options);
+    if (!(options?.delay > 0)) awaitTurn(post(() => {}, options));
+    return result;
+  });
+  hookMethod(Scheduler.prototype, "yield", (giveWay) => {
+    const turn = giveWay();
+    awaitTurn(turn);
+    return turn.then();
+  });
 
   return {
-    track,
     async finish() {
       for (let turn = 0, seen; pending.size || (seen !== messages && turn < MOST_MESSAGE_TURNS);) {
         [seen, turn] = [messages, turn + 1];
-        await Promise.all(pending);
+        await Promise.all([...pending, ...queued]);
         await nextTask();
       }
     },
@@ -74,13 +129,12 @@ function trackPendingWork() {
 /** Return a list that gains the address of each worker that the page starts. */
 function recordWorkerScripts() {
   const addresses = [];
-  const construct = (Real, args, subclass) => {
-    const worker = Reflect.construct(Real, args, subclass);
-    addresses.push(new URL(args[0], document.baseURI).href);
-    return worker;
-  };
   for (const kind of ["Worker", "SharedWorker"]) {
-    window[kind] &&= new Proxy(window[kind], { construct });
+    hookConstructor(kind, (construct, ...args) => {
+      const worker = construct(...args);
+      addresses.push(new URL(args[0], document.baseURI).href);
+      return worker;
+    });
   }
   return addresses;
 }

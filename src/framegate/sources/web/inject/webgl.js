@@ -6,8 +6,10 @@ const DRAWING_CALL =
 function watchCanvases() {
   const contexts = new WeakMap();
   const watched = new Set();
+  const webGpuCanvases = [];
   const released = new WeakSet();
   const shown = new Set();
+  let count = 0;
 
   /**
    * The browser wipes a drawing buffer once it has been shown, which is a matter of real time.
@@ -57,6 +59,8 @@ function watchCanvases() {
       );
       if (context && !contexts.has(this)) {
         contexts.set(this, context);
+        if (kind === "webgpu") webGpuCanvases.push(this);
+        else count++;
         if (webgl) watch(context, !options?.preserveDrawingBuffer);
       }
       return context;
@@ -65,6 +69,8 @@ function watchCanvases() {
 
   return {
     contextOf: (canvas) => contexts.get(canvas),
+    count: () => count,
+    usesWebGpu: () => webGpuCanvases.some((canvas) => canvas.isConnected),
 
     beginFrame() {
       for (const { gl, wiped } of watched) if (wiped) shown.add(gl);
