@@ -40,8 +40,6 @@ def resolved(argv: Sequence[str], cwd: Path, env: Mapping[str, str]) -> list[str
 
 def installed_chromium(setting: str | None = None) -> str:
     """Return the value of `{chromium}`. If it is empty, a renderer uses a browser of its own."""
-    if setting or os.environ.get("FRAMEGATE_CHROMIUM"):
-        from framegate.sources.web.browser import find_chromium
+    from framegate.sources.web.browser import named_chromium
 
-        return find_chromium(setting) or ""
-    return next(filter(None, map(shutil.which, _HEADLESS_SHELLS)), "")
+    return named_chromium(setting) or next(filter(None, map(shutil.which, _HEADLESS_SHELLS)), "")
