@@ -29,6 +29,7 @@ from framegate.model.results import ChangedPicture, CheckResult, DiffResult, Run
 from framegate.model.row import GitState, GoldenReport
 from framegate.model.spec import SceneSpec
 from framegate.model.verdict import golden_problems
+from framegate.model.vocabulary import Match
 from framegate.model.wording import PLACEHOLDER_REASON, listed
 from framegate.pipeline.bless import blessing_for
 from framegate.pipeline.context import RunContext
@@ -136,6 +137,7 @@ class FrameGate:
         fps: float | str | Fraction = 24,
         pin: Sequence[float] | None = None,
         ignore: Iterable[Box] = (),
+        match: Match = "exact",
     ) -> None:
         """`frames` are arrays or PIL images. `name` tells apart several clips of one test."""
         __tracebackhide__ = True
@@ -147,7 +149,7 @@ class FrameGate:
         root = test.path.with_name(f"{test.path.stem}_frames")
         discard(_page_path(root, scene))
         with _failing_on_errors():
-            capture = Capture.of(scene, frames, fps=fps, ignore=ignore)
+            capture = Capture.of(scene, frames, fps=fps, ignore=ignore, match=match)
             if reason is not None:
                 bless_scene(
                     capture, times=pin, reason=reason, git=git_state(test.path.parent), root=root

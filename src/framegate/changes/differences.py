@@ -10,17 +10,20 @@ from framegate.changes import boxes, sentences
 from framegate.changes.causes import Cause, cause_of, merged
 from framegate.changes.comparison import ClipPair
 from framegate.changes.retiming import Retiming, fit_retiming
+from framegate.changes.sequence import changed_frames
 from framegate.changes.sides import Side
 from framegate.changes.sketches import Sketches
 from framegate.changes.timing import TimeEdit, time_edits
 from framegate.changes.tracks import Track
+from framegate.changes.visual import Tolerance, VisualMatch, is_coded, visual_match
 from framegate.files import writing
 from framegate.media.clip import Clip, Size
-from framegate.model.difference import Difference, DifferenceKind
+from framegate.model.difference import Difference, DifferenceKind, Noise
 from framegate.model.notation import Box, hex_of
 from framegate.pixels.matching_frames import Indices
 
 MOST_CHANGES = 20  # of content, and as many retimed regions
+_VAGUE = ("noise", "redrawn")
 _TAIL = 3  # frames over which a change may set in or die away too faintly to be found
 _MOST_FITTED = 40  # tracks that are tried for a retiming
 
@@ -33,15 +36,68 @@ def differences(
     digests: tuple[Sequence[str], Sequence[str]],
     ignore: Sequence[Box] = (),
     approximate: bool = False,
+    visual: VisualMatch | None = None,
 ) -> list[Difference]:
     """List the changes of content, the greatest first, then those of timing, then any noise.
 
     Both clips must reread. `digests` identify each side's true frames outside `ignore`, and the
     list is empty only if they are equal. With `approximate`, the pixels of `before` are a lossy
-    copy of those frames, and only what coding cannot explain is named.
+    copy of those frames, and only what coding cannot explain is named. Given a `visual` match, the
+    list leaves out whatever that forgave.
     """
-    if list(digests[0]) == list(digests[1]):
+    if list(digests[0]) == list(digests[1]) or (visual and not visual.changed):
         return []
+    coded = is_coded(before) or is_coded(after)
+    if visual:
+        changed = set(visual.changed)
+        shown = [new if at in changed else digests[0][at] for at, new in enumerate(digests[1])]
+        rough = coded or visual.grainy
+        named = _named(before, after, rate, (digests[0], shown), ignore, rough, False)
+        return [each for each in named if _is_among(each, visual)] or [_unnamed(visual, rate)]
+    if approximate:
+        return _named(before, after, rate, digests, ignore, True, True)
+    # Only what a visual match would pass is called noise, and all of that is.
+    match = visual_match(before, after, digests, Tolerance(coded), ignore, first_only=True)
+    if match.noise and not match.changed and (coded or match.grainy):
+        return [_of_noise(match.noise, digests, rate, after)]
+    named = _named(before, after, rate, digests, ignore, coded or match.grainy, False)
+    if match.noise and not match.changed and all(each.kind in _VAGUE for each in named):
+        return [_of_noise(match.noise, digests, rate, after)]
+    if match.changed and all(each.kind == "noise" for each in named):
+        return [_unnamed(visual_match(before, after, digests, Tolerance(coded), ignore), rate)]
+    return named
+
+
+def _is_among(difference: Difference, match: VisualMatch) -> bool:
+    first, last = difference.frames
+    during = difference.kind == "retimed" or any(first <= at <= last for at in match.changed)
+    return difference.kind != "noise" and during and match.flags(difference.box)
+
+
+def _unnamed(match: VisualMatch, rate: Fraction) -> Difference:
+    first, last, worst = match.changed[0], match.changed[-1], match.worst[1]
+    text = sentences.of_more_than_noise(match.box, first, last, rate)
+    return Difference("redrawn", (first, last), match.box, text, worst, worst)
+
+
+def _of_noise(
+    noise: Noise, digests: tuple[Sequence[str], Sequence[str]], rate: Fraction, after: Clip
+) -> Difference:
+    differing = changed_frames(*digests)
+    first, last = differing[0], differing[-1]
+    text = sentences.of_noise(noise.peak, first, last, rate)
+    return Difference("noise", (first, last), (0, 0, *after.size), text, noise.frame, noise.frame)
+
+
+def _named(
+    before: Clip,
+    after: Clip,
+    rate: Fraction,
+    digests: tuple[Sequence[str], Sequence[str]],
+    ignore: Sequence[Box],
+    coded: bool,
+    approximate: bool,
+) -> list[Difference]:
     numbers: dict[str, int] = {}
     old, new = (
         Side(clip, np.array([numbers.setdefault(each, len(numbers)) for each in own]), ignore)
@@ -49,7 +105,6 @@ def differences(
     )
     if before.size != after.size:
         return [_other_size(before.size, after.size, len(old), len(new))]
-    coded = approximate or bool(before.finished or after.finished)
     with writing(tempfile.gettempdir()):
         file = tempfile.TemporaryFile()  # noqa: SIM115
     with file:

@@ -10,6 +10,7 @@ from framegate.changes.differences import differences
 from framegate.changes.pictures import changed_picture
 from framegate.changes.playback import playback_of
 from framegate.changes.sides import frames_at
+from framegate.changes.visual import VisualMatch
 from framegate.media.clip import Clip
 from framegate.model.difference import Difference
 from framegate.model.notation import Box
@@ -36,10 +37,20 @@ def changes_between(
     ignore: Sequence[Box] = (),
     approximate: bool = False,
     pictures: bool = True,
+    visual: VisualMatch | None = None,
 ) -> Changes:
-    """Both clips must reread. `approximate` says that `before` is a lossy copy."""
+    """Both clips must reread. `approximate` says that `before` is a lossy copy.
+
+    Given a `visual` match, only what that found is named.
+    """
     found = differences(
-        before, after, rate=rate, digests=digests, ignore=ignore, approximate=approximate
+        before,
+        after,
+        rate=rate,
+        digests=digests,
+        ignore=ignore,
+        approximate=approximate,
+        visual=visual,
     )
     named = [_with_element(difference, after) for difference in found]
     if not (named and pictures):

@@ -5,7 +5,7 @@ from fractions import Fraction
 from framegate.changes import boxes
 from framegate.changes.causes import Cause
 from framegate.changes.timing import TimeEdit
-from framegate.model.notation import hex_of
+from framegate.model.notation import Box, hex_of
 from framegate.model.wording import counted
 
 
@@ -42,6 +42,19 @@ def of_unseen(kind: str, first: int, last: int, rate: Fraction) -> str:
     return f"{what}, {when(first, last, rate)}"
 
 
+def of_noise(peak: int, first: int, last: int, rate: Fraction) -> str:
+    return f"only noise differs, {_depth(peak)}, {when(first, last, rate)}"
+
+
+def of_more_than_noise(box: Box, first: int, last: int, rate: Fraction) -> str:
+    place = f"within {box[2]}×{box[3]} px at {boxes.centre(box)}"
+    return f"the picture differs by more than noise {place}, {when(first, last, rate)}"
+
+
+def _depth(peak: int) -> str:
+    return f"by up to {counted(peak, 'code value')}" if peak else "by under a code value"
+
+
 def _what_happened(cause: Cause, rate: Fraction) -> str:
     name, up_to = cause.name, "up to " * cause.varies
     others = f", like {counted(cause.places - 1, 'other')}," * (cause.places > 1)
@@ -60,9 +73,7 @@ def _what_happened(cause: Cause, rate: Fraction) -> str:
         return f"{thing} appeared at {boxes.centre(name.box)}"
     if name.kind == "vanished":
         return f"{subject} vanished"
-    depth = (
-        f"by up to {counted(cause.peak, 'code value')}" if cause.peak else "by under a code value"
-    )
+    depth = _depth(cause.peak)
     size = "" if name.is_whole else f" within {cause.box[2]}×{cause.box[3]} px"
     if name.kind == "noise":
         place = f"{size} at {boxes.centre(cause.box)}" * bool(size)

@@ -9,6 +9,7 @@ from click import argument, command, option
 import framegate
 from framegate.cli import options
 from framegate.cli.output import finish, progress
+from framegate.model.vocabulary import Match
 
 
 @command()
@@ -51,17 +52,20 @@ def measure(
 @command()
 @argument("first")
 @argument("second")
+@option("--match", default="exact", metavar="exact|visual", help="A visual match forgives noise.")
 @options.report
 @options.as_json
-def diff(first: str, second: str, report: Path | None, as_json: bool) -> None:
-    """Compare two clips on decoded pixels, exactly.
+def diff(first: str, second: str, match: Match, report: Path | None, as_json: bool) -> None:
+    """Compare two clips on decoded pixels, and say what differs.
 
     Each is an image, a folder of frames, a glob or a video.
     """
     from framegate.report.terminal import diff_view
 
     with progress() as shown:
-        result = framegate.diff(first, second, pictures=report is not None, progress=shown)
+        result = framegate.diff(
+            first, second, match=match, pictures=report is not None, progress=shown
+        )
     if report:
         framegate.write_page(report, result)
     document = msgspec.structs.asdict(result) | {"outcome": result.outcome}

@@ -10,12 +10,14 @@ import imagecodecs
 
 from framegate.changes.review import changes_between
 from framegate.changes.sequence import rearrangement
+from framegate.changes.visual import Tolerance, is_coded, visual_match
 from framegate.media.clip import Clip
-from framegate.model.notation import DEFAULT_RATE
+from framegate.model.notation import DEFAULT_RATE, parse_match
 from framegate.model.results import DiffResult
 from framegate.model.row import FrameChange
 from framegate.model.settings import Scene
 from framegate.model.spec import SceneSpec
+from framegate.model.vocabulary import Match
 from framegate.pipeline.context import Progress, RunContext, ignore_progress
 from framegate.pixels.difference import frame_change
 from framegate.pixels.frame import Frame, Pixels
@@ -39,10 +41,12 @@ def diff(
     first: str | PathLike[str],
     second: str | PathLike[str],
     *,
+    match: Match = "exact",
     pictures: bool = False,
     progress: Progress = ignore_progress,
 ) -> DiffResult:
     """Compare two images, folders or videos. `pictures` keeps the worst frames for a report."""
+    parse_match(match)
     names = fspath(first), fspath(second)
     specs = [SceneSpec(Path(name).name, Path(), Scene(frames=name)) for name in names]
     with (
@@ -55,12 +59,20 @@ def diff(
         old = [look.before for look in looks if look.before]
         new = [look.after for look in looks if look.after]
         rate = after.rate or before.rate or DEFAULT_RATE
+        visual = None
+        if match == "visual":
+            tolerance = Tolerance(is_coded(before) or is_coded(after))
+            visual = visual_match(before, after, (old, new), tolerance)
+            changed = visual.changed
         named, shown, playback = changes_between(
-            before, after, rate=rate, digests=(old, new), pictures=pictures
+            before, after, rate=rate, digests=(old, new), pictures=pictures, visual=visual
         )
-    changes = [look.change for look in looks if look.change]
-    counts, detail = (len(old), len(new)), rearrangement(old, new)
-    return DiffResult(names, counts, not changed, changed, changes, detail, shown, named, playback)
+    changes = [change for index in changed if (change := looks[index].change)]
+    counts, detail = (len(old), len(new)), rearrangement(old, new) if changed else None
+    noise = visual.noise if visual else None
+    return DiffResult(
+        names, counts, not changed, changed, changes, detail, shown, named, playback, noise
+    )
 
 
 def _side_by_side(before: Clip, after: Clip) -> Iterator[Numbered]:

@@ -1,6 +1,7 @@
 """`exam`: pull each lever, and show that the checks see it."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 
 from msgspec import structs
@@ -39,12 +40,20 @@ def exam(
     wanted = [levers] if isinstance(levers, str | Lever) else list(levers)
     specs = project.select(scenes)
     has_a_video = any(spec.scene.video for spec in specs)
-    usual = [name for name, lever in project.levers.items() if has_a_video or not lever.delivery]
+    matches = {None, *(spec.scene.match for spec in specs)}
+    usual = [
+        name
+        for name, lever in project.levers.items()
+        if (has_a_video or not lever.delivery) and lever.match in matches
+    ]
     pulled = {lever.name: lever for lever in map(project.lever, wanted or usual)}
     if not scenes:  # a lever may name a shot that is not run by itself
         named = {name for lever in pulled.values() for name in lever.scenes}
         everywhere = not all(lever.scenes for lever in pulled.values())
         specs = project.select([*(spec.name for spec in specs if everywhere), *sorted(named)])
+    # Each visual scene has noise of its own, so each must catch the small changes.
+    visual = [spec.name for spec in specs if spec.scene.match == "visual" and not spec.ungated]
+    pulled |= {name: replace(lever, scenes=visual) for name, lever in pulled.items() if lever.plant}
     git = git_state(project.root)
     work = partial(examine_scene, levers=list(pulled.values()))
     exams, errors = for_each_scene(work, specs, RunOptions(jobs, cluster, cache, progress))
@@ -76,7 +85,11 @@ def _result(
     lever: Lever, row: Row, exams: dict[str, SceneExam], comparison: Comparison
 ) -> LeverResult:
     scenes = {
-        name: _on_scene(name, each.pulls[lever.name], comparison) for name, each in exams.items()
+        name: structs.replace(
+            _on_scene(name, each.pulls[lever.name], comparison),
+            smallest=each.smallest.get(lever.name),
+        )
+        for name, each in exams.items()
     }
     asked = {name: each for name, each in scenes.items() if name in lever.scenes} or scenes
     outcomes = {each.outcome for each in asked.values()}

@@ -9,20 +9,22 @@ from typing import TYPE_CHECKING, Literal
 
 from msgspec import structs
 
+from framegate.changes.visual import is_coded
 from framegate.errors import GoldenError
 from framegate.files import locked
 from framegate.golden.capture import Capture, gate_digest, resolve_frames
 from framegate.golden.delivery import judge_delivery
-from framegate.golden.gate import BLESSED_THIS_RUN, same_frames
-from framegate.golden.quality import shows_the_same
+from framegate.golden.gate import BLESSED_THIS_RUN, Gate, same_frames
 from framegate.golden.record import (
     FORMAT_VERSION,
+    BlessedNoise,
     BlessRecord,
     FutureRecord,
     KeptClip,
     PinnedFrame,
     runs_of,
 )
+from framegate.golden.reference import Blessed
 from framegate.golden.store import (
     Goldens,
     blessed_builds,
@@ -71,7 +73,8 @@ def bless_scene(
     """Write one scene's goldens. Comparing them with their own source proves nothing."""
     folder, reason = Path(root or "."), require_reason(reason)
     record = record_of(capture, pins_to_bless(capture, times, folder), scene_contract_sha256)
-    blessing = prepare(capture, signed(record, reason, git or GitState()), folder, keep_mb)
+    record = signed(record, reason, git or GitState())
+    blessing = standing(capture, record, times, folder) or prepare(capture, record, folder, keep_mb)
     commit([reviewed(blessing, folder)], folder)
     return BLESSED_THIS_RUN
 
@@ -155,6 +158,12 @@ def prepare(
         if gate_digest(pixels, capture.ignore) != capture.digests[index]:
             raise GoldenError(f"frame {index} was overwritten while it was being blessed.")
         files[picture_name(record.label, pins[index])] = encode_png(pixels)
+    if pins and capture.match == "visual":
+        from framegate.golden.faithful import faithful_clip
+
+        clip, files[clip_name(record.label)] = faithful_clip(capture, keep_mb)
+        noise = record.noise or BlessedNoise(is_coded(capture.clip), 0)
+        return Blessing(structs.replace(record, clip=clip, noise=noise), files)
     if not (pins and keep_mb):
         return Blessing(record, files)
     from framegate.golden.kept import Keeper  # FFmpeg takes long to load
@@ -166,6 +175,35 @@ def prepare(
     return Blessing(
         structs.replace(record, clip=kept[0]), files | {clip_name(record.label): kept[1]}
     )
+
+
+def standing(
+    capture: Capture, record: BlessRecord, times: Sequence[float] | None, root: Path
+) -> Blessing | None:
+    """Return the record with the blessed pictures, if a visual scene differs from them by noise.
+
+    A bless then writes no new clip, and slight changes cannot add up over many blesses.
+    """
+    if capture.match != "visual" or not record.frames:
+        return None
+    gate = Gate.after(capture, None, root)
+    if not isinstance(blessed := gate.reference, Blessed):
+        return None
+    old = blessed.record
+    pins = [[pin.index for pin in each.pinned] for each in (old, record)]
+    alike = (old.label, old.shots) == (record.label, record.shots) and (
+        times is None or pins[0] == pins[1]
+    )
+    if not (alike and old.noise and old.clip and gate.report().identical):
+        return None
+    try:
+        blessed.goldens.clip_file(old.clip)
+    except GoldenError:
+        return None
+    pictures = {
+        name: getattr(old, name) for name in ("frames", "pinned", "timing", "clip", "noise")
+    }
+    return Blessing(structs.replace(record, **pictures), blessed.goldens.files(old))
 
 
 def kept_already(capture: Capture, root: Path, keep_mb: float) -> tuple[KeptClip, bytes] | None:
@@ -185,7 +223,7 @@ def reviewed(blessing: Blessing, root: Path, *, allow_worse: bool = False) -> Bl
     """Hold new goldens to those that they replace, and refuse a worse delivery."""
     record, accepts = blessing.record, []
     blessed, report = held_delivery(record, root)
-    if blessed and record.delivery and report and stands(blessed, record.delivery, report):
+    if blessed and report and stands(report):
         record = structs.replace(record, delivery=blessed)  # so that small losses cannot add up
     elif report and report.state != "unblessed":
         worse = [change.detail for change in report.changes if change.worse]
@@ -222,11 +260,9 @@ def held_delivery(
     )
 
 
-def stands(blessed: Delivered, today: Delivered, report: DeliveryReport) -> bool:
+def stands(report: DeliveryReport) -> bool:
     """Tell whether the blessed delivery still describes today's."""
-    return report.state == "unchanged" or (
-        report.state == "within_margin" and shows_the_same(blessed.quality, today.quality)
-    )
+    return report.state == "unchanged" or (report.state == "within_margin" and report.same_picture)
 
 
 def commit(blessings: Iterable[Blessing], root: Path) -> None:

@@ -13,7 +13,8 @@ from msgspec import Struct
 from framegate.errors import FramegateError, GoldenError
 from framegate.media.arrays import ArrayReader
 from framegate.media.clip import Clip, Renderer
-from framegate.model.notation import DEFAULT_RATE, Box, parse_rate
+from framegate.model.notation import DEFAULT_RATE, Box, parse_match, parse_rate
+from framegate.model.vocabulary import Match
 from framegate.pixels.canonical import blanked, canonical
 from framegate.pixels.difference import changed_pixels
 from framegate.pixels.frame import Pixels, pack, packed_frame, pixels_sha256, unpack
@@ -33,6 +34,7 @@ class Capture:
     rate: Fraction
     digests: list[str]  # each frame's `gate_digest`
     ignore: tuple[Box, ...] = ()
+    match: Match = "exact"
 
     @classmethod
     def of(
@@ -44,6 +46,7 @@ class Capture:
         renderer: str = "python",
         build: str | None = "",
         ignore: Iterable[Box] = (),
+        match: Match = "exact",
     ) -> Self:
         """Capture arrays or PIL images. They are kept in memory, compressed."""
         regions = tuple((x, y, width, height) for x, y, width, height in ignore)
@@ -55,7 +58,7 @@ class Capture:
         if len(sizes) != 1:
             raise FramegateError("a clip needs at least one frame, and all of one size.")
         clip = Clip(kept.__iter__, len(kept), None, Renderer(renderer, build), True, sizes.pop())
-        return cls(scene, clip, parse_rate(fps), digests, regions)
+        return cls(scene, clip, parse_rate(fps), digests, regions, parse_match(match))
 
     @property
     def label(self) -> str:

@@ -45,7 +45,9 @@ def judge_delivery(
         state = "unchanged"
     else:
         state = "better" if weighing.clearly_better() else "within_margin"
-    return DeliveryReport(state, changes, loss and round(loss, 2), blessed.allowed_worse)
+    return DeliveryReport(
+        state, changes, loss and round(loss, 2), blessed.allowed_worse, weighing.same_picture
+    )
 
 
 def _form_changes(blessed: Delivered, today: Delivered) -> Iterator[DeliveryChange]:

@@ -1,4 +1,4 @@
-"""The gate itself. It has no tolerance, and the worst frame decides."""
+"""The gate itself. It is exact unless the scene asks for a visual match."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -10,6 +10,7 @@ from msgspec import structs
 
 from framegate.changes.pictures import EvenSample, changed_picture, spread
 from framegate.changes.sequence import changed_frames, rearrangement
+from framegate.changes.visual import Tolerance, VisualMatch, is_coded, look_at, visual_match
 from framegate.errors import GoldenError
 from framegate.golden.capture import Capture, closest_pair, resolve_frames
 from framegate.golden.record import BlessRecord, FutureRecord, SourceTiming
@@ -97,6 +98,19 @@ class Gate:
     def has_the_frames_of(self, record: BlessRecord) -> bool:
         return same_frames(record, self.capture.digests, self.capture.ignore)
 
+    @cached_property
+    def visual(self) -> VisualMatch | None:
+        """Once all frames are seen: what is noise, if the scene forgives it."""
+        capture, reference = self.capture, self.reference
+        if capture.match != "visual" or not reference or self.has_the_frames_of(reference.record):
+            return None
+        record = reference.record
+        digests = record.digests, capture.digests
+        tolerance = tolerance_of(record, capture)
+        return visual_match(
+            reference.clip_to_match(), capture.clip, digests, tolerance, capture.ignore
+        )
+
     def report(self) -> GoldenReport:
         if self._ungated:
             return GoldenReport("gated", NO_PINS, detail="The scene pins no frames.")
@@ -117,6 +131,20 @@ class Gate:
                 for index, frame in self._pinned.items()
                 if index in report.pinned or not report.pinned
             }
+        )
+
+    def pins_differ_by_noise(self, report: GoldenReport) -> bool:
+        """Tell whether all pinned frames changed, and each by noise alone."""
+        reference, ignore, coded = self.reference, self.capture.ignore, is_coded(self.capture.clip)
+        if not reference or len(report.changes) < len(reference.record.pinned):
+            return False
+        pairs = (
+            (reference.pinned(pin), self._pinned[pin.index].load())
+            for pin in reference.record.pinned
+        )
+        return reference.record.size == self.capture.clip.size and all(
+            look_at(blanked(old, ignore), blanked(new, ignore), coded=coded).shares.max() <= 1
+            for old, new in pairs
         )
 
     def sampled_pictures(self, report: GoldenReport) -> list[ChangedPicture]:
@@ -160,10 +188,10 @@ class Gate:
             report = self._against(reference)
         except GoldenError as error:
             return structs.replace(absent, detail=f"{unblessed} {error}")
-        verb = "equal" if report.identical else "differ from"
+        verb = ("match" if report.noise else "equal") if report.identical else "differ from"
         told = f"{unblessed} The pixels {verb} those of {reference.goldens.label}."
         detail = " ".join(filter(None, [told, report.detail]))
-        if report.identical:
+        if report.identical or self.visual:
             return structs.replace(report, detail=detail)
         return structs.replace(
             absent,
@@ -177,8 +205,11 @@ class Gate:
         capture, record = self.capture, reference.record
         if set(record.ignore) != set(capture.ignore):
             raise GoldenError("The goldens were blessed with other `ignore` regions. Bless again.")
-        changed = changed_frames(record.digests, capture.digests)
+        visual = self.visual
+        changed = visual.changed if visual else changed_frames(record.digests, capture.digests)
         differences = list(_differences_in_form(record, capture))
+        if changed and (explanation := rearrangement(record.digests, capture.digests)):
+            differences.append(explanation)
         if len(record.digests) == len(capture.digests) and record.rate == capture.rate:
             retimed = list(_differences_in_timing(record, source_timing(capture)))
             if retimed and not (record.timing or changed or differences):
@@ -204,10 +235,17 @@ class Gate:
             pinned=sorted(pin.index for pin in record.pinned),
             record_sha256=record.sha256,
             reason=record.reason,
+            noise=visual.noise if visual else None,
         )
 
     def _packed(self, pixels: Pixels) -> bytes:
         return pack(blanked(pixels, self.capture.ignore))
+
+
+def tolerance_of(record: BlessRecord, capture: Capture) -> Tolerance:
+    """The bless says what noise to expect, so that a render cannot earn leniency by being lossy."""
+    noise = record.noise
+    return Tolerance(noise.coded, noise.share) if noise else Tolerance(is_coded(capture.clip))
 
 
 def same_frames(record: BlessRecord, digests: list[str], ignore: Sequence[Box]) -> bool:
@@ -219,8 +257,6 @@ def _differences_in_form(record: BlessRecord, capture: Capture) -> Iterator[str]
         yield "The size is {}×{} instead of {}×{}.".format(*capture.clip.size, *record.size)
     if record.fps != str(capture.rate):
         yield f"The rate is {capture.rate} fps instead of {record.fps}."
-    if explanation := rearrangement(record.digests, capture.digests):
-        yield explanation
 
 
 def _differences_in_timing(record: BlessRecord, today: SourceTiming) -> Iterator[str]:

@@ -36,6 +36,7 @@ class Keeper:
         self._attempts_left = _MOST_ATTEMPTS if keep_mb else 0
         self._alpha = self._deep = False
         self._crf: int | None = None  # of the next attempt; None is lossless
+        self._quantiser = 0  # of an attempt without a CRF
         self._too_large = -1  # the highest CRF that did not fit
         self._fitted: int | None = None  # the CRF of the best copy so far
         self._bytes_a_frame = 0.0  # in the last attempt, if the next CRF has yet to follow from it
@@ -63,8 +64,21 @@ class Keeper:
     def finish(self, clip: Clip, count: int) -> tuple[KeptClip, bytes] | None:
         """Return the clip and its file, unless even the coarsest encode does not fit."""
         while self._attempts_left:
-            self.offer(in_order(lambda frame: frame.load(), clip.frames(), clip.pixels), count)
+            self.offer(_loaded(clip), count)
         return self._best
+
+    def in_rgb(self, clip: Clip, quantiser: int, budget: float) -> bytes | None:
+        """Return a copy in full colour, unless it outgrows the budget. Quantiser 0 is lossless."""
+        self._quantiser, self._budget = quantiser, budget
+        while self._crf is None and not (quantiser and (self._alpha or self._deep)):
+            alpha = self._alpha
+            try:
+                content = self._encoded(_loaded(clip))
+            except av.FFmpegError:
+                return None
+            if content is not None or alpha == self._alpha:
+                return content
+        return None
 
     def _choose_crf(self, size: float) -> None:
         last, self._bytes_a_frame = self._crf, 0
@@ -115,7 +129,8 @@ class Keeper:
             codec, layout, options = "ffv1", "rgba64le" if self._deep else "bgra", {"coder": "1"}
         elif self._crf is None:
             codec, layout = "libx264rgb", "rgb24"
-            options |= {"qp": "0", "preset": "ultrafast", "coder": "cabac"}
+            preset = "veryfast" if self._quantiser else "ultrafast"
+            options |= {"qp": str(self._quantiser), "preset": preset, "coder": "cabac"}
         elif self._alpha:
             codec, layout = "libvpx-vp9", "yuva420p"
             crf = str(self._crf * 63 // _WORST_CRF)
@@ -161,3 +176,7 @@ class Keeper:
                 view_of(target)[:] = plane
         frame.pts, frame.time_base = index, 1 / self._rate
         return frame
+
+
+def _loaded(clip: Clip) -> Iterator[Pixels]:
+    return in_order(lambda frame: frame.load(), clip.frames(), clip.pixels)

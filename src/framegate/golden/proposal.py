@@ -5,15 +5,14 @@ It is only data, and anyone may have made it. Nothing in it is believed that can
 
 import io
 import re
-import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterable
 from pathlib import Path
 
+from framegate.changes.visual import look_at
 from framegate.errors import FramegateError, GoldenError
 from framegate.golden.bless import Blessing, require_unlike_pins
-from framegate.golden.capture import gate_digest
 from framegate.golden.record import FORMAT_VERSION, BlessRecord, dump_record, parse_record
 from framegate.golden.store import (
     GOLDENS_FOLDER,
@@ -25,10 +24,10 @@ from framegate.golden.store import (
     verified_picture,
     verify_clip,
 )
-from framegate.media.locations import open_clip
 from framegate.model.spec import SceneSpec
 from framegate.model.wording import shown
-from framegate.pixels.canonical import canonical
+from framegate.pixels.canonical import blanked
+from framegate.pixels.frame import pixels_sha256
 
 MAX_PROPOSAL_BYTES = 512 * 2**20  # packed, and also unpacked
 
@@ -93,29 +92,42 @@ def verify_proposed(blessing: Blessing, spec: SceneSpec, contract: str) -> None:
         name = picture_name(record.label, pin)
         if verified_picture(blessing.files[name], name, record, pin).shape[1::-1] != record.size:
             raise GoldenError(f"{name} is not of the size that its record states.")
+    visual = scene.match == "visual" and not ungated
+    if visual != bool(record.noise and record.clip):
+        raise GoldenError("it was proposed for another `match`. Check out that commit.")
     if record.clip:
         name = clip_name(record.label)
-        if len(blessing.files[name]) > scene.keep_mb * 1e6:
+        if len(blessing.files[name]) > scene.keep_mb * 1e6 and not visual:
             raise GoldenError(f"{name} is larger than the scene's `keep_mb`.")
         verify_clip(blessing.files[name], name, record.clip)
-        _verify_frames(blessing.files[name], name, record, lossless=record.clip.lossless)
+        _verify_frames(blessing, name, lossless=record.clip.lossless)
 
 
-def _verify_frames(content: bytes, name: str, record: BlessRecord, *, lossless: bool) -> None:
-    """Reviewers will take the clip for the blessed frames."""
-    with tempfile.TemporaryDirectory(prefix="framegate-") as folder:
-        (Path(folder) / name).write_bytes(content)
-        try:
-            for frame, digest in zip(
-                open_clip(name, Path(folder)).frames(), record.digests, strict=True
+def _verify_frames(blessing: Blessing, name: str, *, lossless: bool) -> None:
+    """Reviewers will take the clip for the blessed frames, and so will a visual match."""
+    from framegate.golden.faithful import opened  # FFmpeg takes long to load
+
+    record = blessing.record
+    pins = {pin.index: pin for pin in record.pinned if record.noise and not lossless}
+    try:
+        with opened(blessing.files[name], record.size) as clip:
+            for index, (frame, digest) in enumerate(
+                zip(clip.frames(), record.digests, strict=True)
             ):
-                pixels = canonical(frame.load())
+                pixels = blanked(frame.load(), record.ignore)
                 if pixels.shape[1::-1] != record.size or (
-                    lossless and gate_digest(pixels, record.ignore) != digest
+                    lossless and pixels_sha256(pixels) != digest
                 ):
                     raise ValueError
-        except (ValueError, FramegateError) as error:
-            raise GoldenError(f"{name} does not hold the frames that its record lists.") from error
+                if pin := pins.get(index):
+                    file = picture_name(record.label, pin)
+                    exact = blanked(
+                        verified_picture(blessing.files[file], file, record, pin), record.ignore
+                    )
+                    if look_at(pixels, exact, coded=False).shares.max() > 1:
+                        raise ValueError
+    except (ValueError, FramegateError) as error:
+        raise GoldenError(f"{name} does not hold the frames that its record lists.") from error
 
 
 def _entries(path: Path) -> dict[str, bytes]:

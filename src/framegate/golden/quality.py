@@ -53,11 +53,11 @@ class Weighing:
 
     def __init__(self, blessed: Delivered, today: Delivered, *, same_picture: bool) -> None:
         self._blessed, self._today = blessed, today
-        self._exact = same_picture or shows_the_same(blessed.quality, today.quality)
+        self.same_picture = same_picture or shows_the_same(blessed.quality, today.quality)
         self._cells = self._comparable_cells()
         sliced = any(each.settings.get("sliced_threads") for each in (blessed, today))
         self._margin = SLICED_MARGIN_DB if sliced else MARGIN_DB
-        if not self._exact:
+        if not self.same_picture:
             self._margin = EDITED_MARGIN_DB
 
     def loss_db(self) -> float | None:
@@ -71,7 +71,7 @@ class Weighing:
         return decibels(*(math.sqrt(np.mean(each**2)) for each in errors))
 
     def clearly_better(self) -> bool:
-        return self._exact and (self.loss_db() or 0) < -self._margin
+        return self.same_picture and (self.loss_db() or 0) < -self._margin
 
     def losses(self) -> list[DeliveryChange]:
         """Name the loss of the whole or, if there is none, that of the worst region."""
@@ -84,18 +84,18 @@ class Weighing:
 
     def _loss_of_the_whole(self, old: Quality, new: Quality) -> str | None:
         loss, margin = self.loss_db(), self._margin
-        where = "" if self._exact else " where its picture is as before"
+        where = "" if self.same_picture else " where its picture is as before"
         if loss is not None and loss > margin:
             return f"the video is {loss:.1f} dB worse than the blessed one{where}"
         for plane in (
-            old.planes.keys() & new.planes.keys() if self._exact and loss is not None else ()
+            old.planes.keys() & new.planes.keys() if self.same_picture and loss is not None else ()
         ):
             if (own := decibels(old.planes[plane], new.planes[plane])) > _PLANE_MARGINS * margin:
                 return f"the video's {plane} is {own:.1f} dB worse than the blessed one's"
         if self._asks_for_less() and not self.clearly_better():
             return "the video is encoded more coarsely than the blessed one"
         before, now = self._blessed.db_behind_own_encode, self._today.db_behind_own_encode
-        if (self._exact and loss is not None) or before is None or now is None:
+        if (self.same_picture and loss is not None) or before is None or now is None:
             return None
         behind = f"the video is {now - before:.0f} dB worse than the blessed one was"
         too_far = now - before > own_encode_margin_db(self._today.form.get("codec", ""))
@@ -112,7 +112,7 @@ class Weighing:
         }
         if old.get("codec") != new.get("codec"):
             return False
-        if self._exact:
+        if self.same_picture:
             return any(
                 new - old >= CRF_RISE for key, (old, new) in numbers.items() if key in _QUANTISERS
             )
@@ -130,10 +130,10 @@ class Weighing:
         )
         # A coarse encoder leaves its stray blocks elsewhere with every change of threads.
         least, most = _BLOCK_SLACK
-        slack = min(least + blocks[0].max() / 2, most) if self._exact else most
+        slack = min(least + blocks[0].max() / 2, most) if self.same_picture else most
         excess = np.maximum(
             blocks[1] / (2 * blocks[0] + slack),
-            errors[1] / (2 * errors[0] + _CELL_SLACK[not self._exact]),
+            errors[1] / (2 * errors[0] + _CELL_SLACK[not self.same_picture]),
         )
         if not (worse := cells & (excess > 1)).any():
             return
@@ -161,7 +161,7 @@ class Weighing:
             return None
         words = (" ".join(each.source_checksums).split() for each in (old, new))
         same = np.reshape(list(map(operator.eq, *words)), (-1, *TILES))
-        if self._exact:
+        if self.same_picture:
             return np.ones_like(same)
         return same if same.mean() > 0.5 else None
 

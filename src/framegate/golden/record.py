@@ -41,6 +41,13 @@ class KeptClip(Struct, frozen=True):
     keep_mb: float  # the budget that it was made for
 
 
+class BlessedNoise(Struct, frozen=True):
+    """Present if the scene was blessed for a visual match."""
+
+    coded: bool  # its frames have been through a lossy encoder
+    share: Annotated[float, Meta(ge=0, le=1)]  # of the usual limit, between two renders
+
+
 class _Heading(Struct, frozen=True):
     format_version: int
     scene: str
@@ -70,6 +77,7 @@ class BlessRecord(_Heading, frozen=True, omit_defaults=True, dict=True):
     timing: SourceTiming | None = None
     delivery: Delivered | None = None
     clip: KeptClip | None = None
+    noise: BlessedNoise | None = None
 
     def __post_init__(self) -> None:
         if sum(map(_length_of, self.frames)) > MAX_FRAMES:

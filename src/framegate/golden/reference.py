@@ -1,7 +1,7 @@
 """What a render is held to: a bless record, and as many of its pixels as can be had."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import repeat
 from pathlib import Path
@@ -11,7 +11,7 @@ from framegate.errors import GoldenError
 from framegate.golden.capture import Capture
 from framegate.golden.record import BlessRecord, PinnedFrame
 from framegate.golden.store import Goldens, blessed_builds, scene_folder
-from framegate.media.clip import Clip
+from framegate.media.clip import Clip, Size
 from framegate.media.locations import open_clip
 from framegate.pixels.canonical import canonical
 from framegate.pixels.frame import Frame, Pixels
@@ -48,13 +48,22 @@ class Blessed:
         cached = all(digest in pinned or self.cache.has(digest) for digest in set(record.digests))
         kept = None
         if not cached:
-            if not record.clip:
-                raise GoldenError("The goldens keep no clip.")
-            path = self.goldens.clip_file(record.clip)
-            kept = open_clip(path.name, path.parent)
+            kept = self._kept()
         frames = partial(self._frames, kept)
         clip = Clip(frames, len(record.digests), record.rate, rereads=True, size=record.size)
         return clip, bool(kept and record.clip and not record.clip.lossless)
+
+    def clip_to_match(self) -> Clip:
+        """Return the kept clip alone, so that no machine's cache can sway a visual match."""
+        record = self.record
+        if not (record.clip and (record.clip.lossless or record.noise)):
+            raise GoldenError("The goldens were not blessed for a visual match. Bless once.")
+        return self._kept()
+
+    def _kept(self) -> Clip:
+        if not self.record.clip:
+            raise GoldenError("The goldens keep no clip.")
+        return open_kept(self.goldens.clip_file(self.record.clip), self.record.size)
 
     def _frames(self, kept: Clip | None) -> Iterator[Frame]:
         copies = kept.frames() if kept else repeat(None)
@@ -67,7 +76,7 @@ class Blessed:
             return pixels
         if copy is None:
             raise GoldenError(f"The cache has lost frame {index}.")
-        return canonical(copy.load())
+        return copy.load()
 
 
 @dataclass(frozen=True)
@@ -86,8 +95,17 @@ class Rendered:
     def clip(self) -> tuple[Clip, bool]:
         return self.capture.clip, False
 
+    def clip_to_match(self) -> Clip:
+        return self.capture.clip
+
 
 Reference = Blessed | Rendered
+
+
+def open_kept(path: Path, size: Size) -> Clip:
+    clip = open_clip(path.name, path.parent)
+    frames = clip.frames
+    return replace(clip, frames=lambda: (frame.then(canonical) for frame in frames()), size=size)
 
 
 def references_for(root: Path, scene: str, label: str) -> list[Blessed]:

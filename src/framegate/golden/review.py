@@ -12,6 +12,10 @@ from framegate.model.row import GoldenReport
 _LOSSY = (
     "The kept clip is lossy, so a slight change may go unnamed; `check --against` has exact frames."
 )
+_PINS_ARE_NOISE = (
+    'The pinned frames differ only by noise, which match = "visual" in the scene would forgive. '
+    "The kept clip is too lossy to tell that of the other frames."
+)
 
 
 def reviewed_changes(
@@ -24,7 +28,9 @@ def reviewed_changes(
     try:
         if not rereads:
             raise FramegateError("The render was too large to keep.")
-        before, approximate = reference.clip()
+        before, approximate = (
+            (reference.clip_to_match(), False) if gate.visual else reference.clip()
+        )
         changes = changes_between(
             before,
             capture.clip,
@@ -32,17 +38,19 @@ def reviewed_changes(
             digests=(reference.record.digests, capture.digests),
             ignore=capture.ignore,
             approximate=approximate,
+            visual=gate.visual,
         )
     except FramegateError as error:
         why = f"The change is not named, and only some frames are shown. {error}"
         return report.noting(why), gate.sampled_pictures(report), None
     if approximate:
-        report = report.noting(_LOSSY)
+        report = report.noting(_PINS_ARE_NOISE if gate.pins_differ_by_noise(report) else _LOSSY)
+    lossy = bool(gate.visual and reference.record.clip and not reference.record.clip.lossless)
     pictures = [
         structs.replace(
             picture,
             pinned=picture.index in report.pinned,
-            approximate=approximate and reference.exact(picture.old_index) is None,
+            approximate=(approximate and reference.exact(picture.old_index) is None) or lossy,
         )
         for picture in changes.pictures
     ]

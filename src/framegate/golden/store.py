@@ -143,6 +143,9 @@ class Goldens:
         verify_clip(self._required(name), self._shown(name), kept)
         return self._decided / name if (self._decided / name).exists() else self._folder / name
 
+    def files(self, record: BlessRecord) -> dict[str, bytes]:
+        return {name: self._required(name) for name in files_of(record)}
+
     def write_draft(self, record: BlessRecord, files: Mapping[str, bytes]) -> None:
         """Write new goldens where nothing reads them yet. The caller holds the project's lock."""
         shutil.rmtree(self.draft, ignore_errors=True)

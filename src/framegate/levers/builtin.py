@@ -2,6 +2,7 @@
 
 from framegate.levers import filters
 from framegate.levers.lever import Expectation, Lever
+from framegate.levers.plants import PLANTS
 from framegate.model.row import Criterion
 from framegate.model.spec import DeliveryDamage, Encode
 from framegate.model.vocabulary import FindingKind
@@ -88,6 +89,7 @@ _LEVERS = (
         "render",
         "Render twice as large, and average each 2×2 block",
         supersample=2,
+        match="exact",  # it is another anti-aliasing
         only_where_supported=True,
         expect=_edges("increase", sizes="decrease"),
         witnesses=_A_B_AND_F,
@@ -120,6 +122,7 @@ _LEVERS = (
         "render",
         "Change one pixel of one unpinned frame by one code value",
         frame_filter=filters.nudge_one_pixel,
+        match="exact",
         expect={"golden_identity": "decrease"},
         criterion=_families(1),
         advice="Check that `ignore` leaves something to the gate.",
@@ -178,4 +181,20 @@ _ON_THE_DELIVERY = (
     for damage, (name, what) in _DAMAGE.items()
     for after_bless in (False, True)
 )
-LEVERS: dict[str, Lever] = {lever.name: lever for lever in (*_LEVERS, *_ON_THE_DELIVERY)}
+_SMALL_CHANGES = (
+    Lever(
+        f"small_{kind}",
+        "render",
+        f"Plant {plant.words.format(plant.sizes[0])} in one unpinned frame",
+        frame_filter=filters.planting(kind),
+        match="visual",
+        plant=kind,
+        expect={"golden_identity": "decrease"},
+        criterion=_families(1),
+        advice="The scene's noise or texture hides it. Use more samples or a finer encode.",
+    )
+    for kind, plant in PLANTS.items()
+)
+LEVERS: dict[str, Lever] = {
+    lever.name: lever for lever in (*_LEVERS, *_ON_THE_DELIVERY, *_SMALL_CHANGES)
+}

@@ -1,11 +1,12 @@
 """Defects put into frames after the renderer. They test the checks, not a setting."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
 
-from framegate.model.spec import FilterContext
+from framegate.levers.plants import PLANTS
+from framegate.model.spec import FilterContext, FrameFilter
 from framegate.pixels.canonical import canonical
 from framegate.pixels.frame import Frame, Pixels
 
@@ -26,11 +27,37 @@ def repeat_the_first_frame(frames: Iterator[Frame], clip: FilterContext) -> Iter
 
 
 def nudge_one_pixel(frames: Iterator[Frame], clip: FilterContext) -> Iterator[Frame]:
-    """Change a frame of which no picture is stored, so that only its digest can tell."""
+    return _in_one_frame(frames, clip, partial(_nudged, clip))
+
+
+def planting(kind: str) -> FrameFilter:
+    """Return the filter that plants the promised size of a small change."""
+
+    def plant_a_small_change(frames: Iterator[Frame], clip: FilterContext) -> Iterator[Frame]:
+        plant = PLANTS[kind]
+        return _in_one_frame(
+            frames, clip, lambda pixels: plant.planted(pixels, clip.ignore, plant.sizes[0])
+        )
+
+    return plant_a_small_change
+
+
+def unpinned_frame(clip: FilterContext) -> int:
+    """Choose a frame of which no picture is stored, so that the pins cannot tell a change in it."""
     order = [*range(clip.n_frames // 2, clip.n_frames), *range(clip.n_frames // 2)]
-    target = next((index for index in order if index not in clip.pinned), 0)
+    return next((index for index in order if index not in clip.pinned), 0)
+
+
+def _in_one_frame(
+    frames: Iterator[Frame], clip: FilterContext, change: Callable[[Pixels], Pixels]
+) -> Iterator[Frame]:
+    target = unpinned_frame(clip)
     for index, frame in enumerate(frames):
-        yield Frame(frame.name, partial(_nudged, frame, clip)) if index == target else frame
+        yield Frame(frame.name, partial(_changed, frame, change)) if index == target else frame
+
+
+def _changed(frame: Frame, change: Callable[[Pixels], Pixels]) -> Pixels:
+    return change(frame.load())
 
 
 def _blurred(frame: Frame) -> Pixels:
@@ -41,8 +68,8 @@ def _blurred(frame: Frame) -> Pixels:
     return canonical(((sums + 4) // 9).astype(pixels.dtype))
 
 
-def _nudged(frame: Frame, clip: FilterContext) -> Pixels:
-    pixels = frame.load().copy()
+def _nudged(clip: FilterContext, pixels: Pixels) -> Pixels:
+    pixels = pixels.copy()
     watched = np.ones(pixels.shape[:2], bool)
     for x, y, width, height in clip.ignore:
         watched[y : y + height, x : x + width] = False

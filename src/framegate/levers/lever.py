@@ -11,7 +11,7 @@ from framegate.errors import MutationError
 from framegate.model.row import Criterion, Declaration, Facts, LeverDeclaration, Prediction
 from framegate.model.settings import Knob, Patch
 from framegate.model.spec import DeliveryDamage, Encode, FrameFilter, SceneSpec
-from framegate.model.vocabulary import SOURCE_DIFFERS, Side
+from framegate.model.vocabulary import SOURCE_DIFFERS, Match, Side
 from framegate.model.wording import nearest
 from framegate.panel import METRICS
 from framegate.panel.encode_side import PERCEPTUAL_METRICS
@@ -40,6 +40,8 @@ class Lever:
     only_where_supported: bool = False  # a scene without its knob is no fault of the lever's
     supersample: int | None = None
     frame_filter: FrameFilter | None = None
+    match: Match | None = None  # it is only for scenes with this match
+    plant: str | None = None  # the small change whose least size the exam looks for
     encode: Encode | None = None
     delivery: DeliveryDamage | None = None  # done to a copy of the scene's own video
     after_bless: bool = False  # the picture is first changed and blessed, in memory

@@ -77,6 +77,7 @@ class DeliveryReport(Struct, frozen=True, omit_defaults=True):
     changes: list[DeliveryChange] = []
     loss_db: float | None = None  # of the whole, where it could be compared
     allowed_worse: list[str] = []  # by the bless that it is held to
+    same_picture: bool = False  # it shows what the blessed one did
 
     @property
     def passes(self) -> bool:

@@ -22,3 +22,13 @@ class Difference(Struct, frozen=True, omit_defaults=True):
     by: tuple[float, float] | float | None = None  # pixels moved, a factor, or frames later
     old_colour: str | None = field(default=None, name="from")
     new_colour: str | None = field(default=None, name="to")
+
+
+class Noise(Struct, frozen=True):
+    """What a visual match forgave."""
+
+    frames: int  # how many differ by noise alone
+    peak: int  # the greatest difference of a sample, in code values
+    share: float  # how near the noise came to the limit, which is 1
+    frame: int  # where it came nearest
+    box: Box

@@ -3,8 +3,10 @@
 import re
 from datetime import UTC, datetime
 from fractions import Fraction
+from typing import cast, get_args
 
 from framegate.errors import FramegateError
+from framegate.model.vocabulary import Match
 
 DEFAULT_RATE = Fraction(24)
 Colour = tuple[int, int, int]
@@ -64,3 +66,9 @@ def check_size(width: int, height: int, what: str) -> None:
 def check_count(frames: int, what: str) -> None:
     if frames > MAX_FRAMES:
         raise FramegateError(f"{what} has {frames:,} frames; the limit is {MAX_FRAMES:,}.")
+
+
+def parse_match(match: str) -> Match:
+    if match not in get_args(Match):
+        raise FramegateError(f'the match is "{match}". Give "exact" or "visual".')
+    return cast(Match, match)

@@ -6,12 +6,18 @@ from typing import Literal
 from msgspec import Struct
 
 from framegate.model.comparison import Comparison
-from framegate.model.difference import Difference
+from framegate.model.difference import Difference, Noise
 from framegate.model.notation import Box
 from framegate.model.outcome import Outcome, worst
 from framegate.model.playback import Playback
 from framegate.model.row import Declarations, FrameChange, Row, SceneBlock, Value
-from framegate.model.verdict import Problem, outcome_of, picture_problem, row_problems
+from framegate.model.verdict import (
+    Problem,
+    noise_problem,
+    outcome_of,
+    picture_problem,
+    row_problems,
+)
 
 
 class ChangedPicture(Struct, frozen=True):
@@ -78,13 +84,16 @@ class DiffResult(Struct, frozen=True):
     pictures: list[ChangedPicture] = []
     differences: list[Difference] = []
     playback: Playback | None = None
+    noise: Noise | None = None  # what a visual match forgave; `identical` disregards it
 
     @property
     def problems(self) -> list[Problem]:
+        if self.identical:
+            return [noise_problem(self.noise)] if self.noise else []
         changed = picture_problem(
             self.changed_frames, self.changes, self.detail, None, self.differences
         )
-        return [] if self.identical else [changed]
+        return [changed]
 
     @property
     def outcome(self) -> Outcome:
@@ -134,6 +143,7 @@ class LeverOnScene(Struct, frozen=True):
     changed_frames: int = 0
     changed_px: int | None = None  # in the worst pinned frame
     detail: str | None = None
+    smallest: str | None = None  # in a visual scene, the least such change that was caught
 
 
 class LeverResult(Struct, frozen=True):

@@ -5,7 +5,7 @@ from typing import Any, Literal
 from msgspec import Struct, structs
 
 from framegate.model.delivery import DeliveryReport
-from framegate.model.difference import Difference
+from framegate.model.difference import Difference, Noise
 from framegate.model.notation import Box
 from framegate.model.outcome import Outcome
 from framegate.model.verdict import (
@@ -145,6 +145,7 @@ class GoldenReport(Struct, frozen=True):
     against: str | None = None  # the revision that `differences` are from, if not the goldens
     needs_upgrade: bool = False  # a later release wrote the record, so no bless can mend it
     blessed_since: bool = False  # the goldens are newer than that revision
+    noise: Noise | None = None  # what a visual match forgave; `identical` disregards it
 
     @property
     def outcome(self) -> Outcome:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Final, Literal
 
 from msgspec import Struct, structs
 
-from framegate.model.difference import Difference
+from framegate.model.difference import Difference, Noise
 from framegate.model.notation import Box
 from framegate.model.outcome import Outcome, worst
 from framegate.model.vocabulary import is_golden_absent
@@ -32,6 +32,10 @@ Remedy = Literal["bless", "bless_allow_worse", "prune"]
 OF_THE_DELIVERY: Final = ("delivery_changed", "delivery_worse", "delivery_unblessed")
 
 PASS, INCONCLUSIVE, FAIL = Outcome.PASS, Outcome.INCONCLUSIVE, Outcome.FAIL
+_TO_FORGIVE_NOISE = (
+    'To forgive such noise, give the scene match = "visual" and bless it, '
+    "or use diff --match visual."
+)
 _LONGEST_SENTENCE = 2000
 _MOST_FRAMES_TOLD, _MOST_DIFFERENCES_TOLD = 5, 12
 
@@ -111,8 +115,21 @@ def golden_problems(
         )
         detail = _sentence(f"{changed.detail.rstrip('.')}. {more}") if more else changed.detail
         yield structs.replace(changed, detail=detail, metrics=list(tripped), remedy="bless")
-    elif golden.detail:
-        yield Problem("note", PASS, _sentence(golden.detail), title="Note")
+    else:
+        if golden.detail:
+            yield Problem("note", PASS, _sentence(golden.detail), title="Note")
+        if golden.noise:
+            yield noise_problem(golden.noise)
+
+
+def noise_problem(noise: Noise) -> Problem:
+    detail = (
+        f"noise was forgiven in {counted(noise.frames, 'frame')}, where pixels differ by up to "
+        f"{counted(noise.peak, 'code value')}. At its worst, in frame {noise.frame}, it reached "
+        f"{noise.share:.0%} of the limit"
+    )
+    title = f"Noise at {noise.share:.0%} of the limit"
+    return Problem("note", PASS, detail, title=title, frames=[noise.frame], box=noise.box)
 
 
 def _delivery_problems(delivery: DeliveryReport, *, since: bool) -> Iterator[Problem]:
@@ -162,6 +179,8 @@ def picture_problem(
         first, *others = (_sentence(each.text) for each in differences[:_MOST_DIFFERENCES_TOLD])
         untold = len(differences) - _MOST_DIFFERENCES_TOLD
         others += [f"… and {untold:,} more; --json lists them all"] * (untold > 0)
+        if all(each.kind == "noise" for each in differences):
+            others.append(_TO_FORGIVE_NOISE)
         title = counted(len(differences), "difference")
         box = differences[0].box
         return Problem("golden_mismatch", FAIL, first, [], [], title, others, frames, box)

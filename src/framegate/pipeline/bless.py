@@ -2,11 +2,13 @@
 
 from collections import deque
 from collections.abc import Callable
+from dataclasses import replace
 
 from msgspec import structs
 
 from framegate.cache import BlessedPixels
 from framegate.changes.sequence import changed_frames
+from framegate.changes.visual import is_coded
 from framegate.errors import GoldenError
 from framegate.golden.bless import (
     Blessing,
@@ -17,17 +19,20 @@ from framegate.golden.bless import (
     record_of,
     reviewed,
     signed,
+    standing,
     stands,
 )
 from framegate.golden.capture import Capture
+from framegate.golden.faithful import matched_with
 from framegate.golden.gate import change_between
 from framegate.golden.kept import Keeper
-from framegate.golden.record import BlessRecord
+from framegate.golden.record import BlessedNoise, BlessRecord
+from framegate.golden.store import clip_name
 from framegate.media.clip import Clip
 from framegate.model.delivery import Delivered
 from framegate.model.row import GitState
 from framegate.model.spec import SceneSpec
-from framegate.model.wording import spans
+from framegate.model.wording import named_frames, spans
 from framegate.pipeline.context import RunContext
 from framegate.pipeline.contract import contract_sha256
 from framegate.pipeline.digests import Digests
@@ -49,15 +54,24 @@ def blessing_for(
     with context.open(spec, keep=True) as clip:
         if spec.ungated and not clip.delivery:
             return None
-        keeper = Keeper(capture_of(spec, clip, []).rate, keep_mb)
-        digests = _hashed(spec, clip, keeper, clip.count, None if spec.ungated else cache.put)
+        visual = spec.scene.match == "visual" and not spec.ungated
+        keeper = Keeper(capture_of(spec, clip, []).rate, 0 if visual else keep_mb)
+        digests = _hashed(
+            spec, clip, keeper, clip.count, None if spec.ungated or visual else cache.put
+        )
         capture = capture_of(spec, clip, digests.gate)
         if clip.delivery:
             with measured(spec, clip, context, None, pictures=True) as render:
                 record = signed(_record_with_delivery(render), reason, git)
         else:
             record = signed(_record(spec, capture), reason, git)
-        if not spec.ungated and last_run.get(spec.name) != digests.clip:
+        repeated = spec.ungated or last_run.get(spec.name) == digests.clip
+        if visual:
+            blessing = standing(capture, record, spec.scene.pin, spec.root)
+            if blessing is None:
+                blessing = prepare(capture, record, spec.root, keep_mb)
+                blessing = blessing if repeated else _with_its_noise(blessing, spec, context)
+        elif not repeated:
             # The second render may overwrite the first, so the files are made from that one.
             with context.open(spec, afresh=True, keep=True) as again:
                 wanted = None if kept_already(capture, spec.root, keep_mb) else keeper
@@ -75,7 +89,27 @@ def proposal_for(render: Render) -> Blessing:
     """Return the goldens that a bless of this render would write, unsigned."""
     spec = render.spec
     record = _record(spec, render.capture, render.delivered_in_full)
-    return prepare(render.capture, record, spec.root, spec.scene.keep_mb)
+    record = structs.replace(record, noise=render.known_noise if record.frames else None)
+    return standing(render.capture, record, spec.scene.pin, spec.root) or prepare(
+        render.capture, record, spec.root, spec.scene.keep_mb
+    )
+
+
+def _with_its_noise(blessing: Blessing, spec: SceneSpec, context: RunContext) -> Blessing:
+    """Hold a second render to the new goldens, as a check will, and record how near it came."""
+    record = blessing.record
+    with context.open(spec, afresh=True, keep=True) as clip:
+        second = capture_of(spec, clip, Digests(spec.scene).add_all(clip).gate)
+        match = matched_with(blessing.files[clip_name(record.label)], record.digests, second)
+    if match.changed or clip.size != record.size:
+        raise GoldenError(
+            f"two renders differ by more than noise in {named_frames(match.changed)}, within the "
+            f"region {list(match.box)} (x, y, width, height). A match that forgave this would "
+            "hide real changes. Seed what is random, use more samples or a finer encode, or list "
+            "the region under `ignore`."
+        )
+    noise = BlessedNoise(is_coded(clip), match.noise.share if match.noise else 0)
+    return replace(blessing, record=structs.replace(record, noise=noise))
 
 
 def _record(spec: SceneSpec, capture: Capture, delivery: Delivered | None = None) -> BlessRecord:
@@ -110,8 +144,8 @@ def _record_with_delivery(render: Render) -> BlessRecord:
             f"the video has the fault {fault.kind}. {fault.detail} "
             f'To bless it as it is, add accept = ["{fault.kind}"] to the scene.'
         )
-    blessed, report = held_delivery(record, render.spec.root)
-    unchanged = blessed and record.delivery and report and stands(blessed, record.delivery, report)
+    _, report = held_delivery(record, render.spec.root)
+    unchanged = report and stands(report)
     return record if unchanged else structs.replace(record, delivery=render.delivered_in_full)
 
 
@@ -127,5 +161,6 @@ def _require_equal(first: Capture, second: Capture, kept: BlessedPixels) -> None
         where = f" In frame {index} the region is {list(change.bbox)} (x, y, width, height)."
     raise GoldenError(
         f"the render does not repeat: two renders differ in frames {spans(differing)}.{where} "
-        "Seed what is random and stop what follows the clock, or list the region under `ignore`."
+        "Seed what is random and stop what follows the clock, or list the region under `ignore`. "
+        'If the difference is only noise, such as grain, give the scene match = "visual".'
     )

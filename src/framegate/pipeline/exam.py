@@ -5,24 +5,32 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct, structs
 
+from framegate.changes.sides import frames_at
+from framegate.changes.visual import look_at
 from framegate.compare.lever import why_no_trace
 from framegate.errors import FramegateError, MutationError
-from framegate.golden.reference import Rendered
+from framegate.golden.gate import tolerance_of
+from framegate.golden.reference import Rendered, references_for
 from framegate.levers.delivery import with_a_card, write_copy
+from framegate.levers.filters import unpinned_frame
 from framegate.levers.lever import Lever
+from framegate.levers.plants import PLANTS
 from framegate.media.clip import Clip
 from framegate.model.notation import parse_colour
 from framegate.model.outcome import Outcome
 from framegate.model.row import SceneBlock
 from framegate.model.spec import DeliveryDamage, FilterContext, SceneSpec
+from framegate.panel import METRICS
 from framegate.pipeline.context import RunContext
-from framegate.pipeline.render import measured
+from framegate.pipeline.render import capture_of, measured
 from framegate.pipeline.scene import SceneResult, judge
+from framegate.pixels.canonical import blanked
 from framegate.sources.scene import ScaleIgnored
 
 
@@ -36,6 +44,7 @@ class SceneExam(Struct, frozen=True):
     unfit: str | None = None  # why the baseline cannot serve as one
     controls: dict[str, SceneBlock] = {}  # by lever: the same, but for the lever's change
     pulls: dict[str, SceneBlock | Unpulled] = {}
+    smallest: dict[str, str] = {}  # by lever: the least change of its kind that was caught
 
 
 def examine_scene(spec: SceneSpec, context: RunContext, *, levers: Sequence[Lever]) -> SceneExam:
@@ -43,12 +52,13 @@ def examine_scene(spec: SceneSpec, context: RunContext, *, levers: Sequence[Leve
         if unfit := rig.why_unfit():
             return SceneExam(rig.baseline, unfit)
         pulls = {lever.name: rig.pull(lever) for lever in levers}
-        pulled = (lever for lever in levers if isinstance(pulls[lever.name], SceneResult))
+        pulled = [lever for lever in levers if isinstance(pulls[lever.name], SceneResult)]
+        smallest = {lever.name: least for lever in pulled if (least := rig.smallest(lever))}
         controls = {lever.name: rig.control(lever) for lever in pulled}
     blocks = {
         name: each.block if isinstance(each, SceneResult) else each for name, each in pulls.items()
     }
-    return SceneExam(rig.baseline, None, controls, blocks)
+    return SceneExam(rig.baseline, None, controls, blocks, smallest)
 
 
 def mutated_scene(spec: SceneSpec, context: RunContext, *, lever: Lever) -> SceneResult | Unpulled:
@@ -69,6 +79,7 @@ class _Rig:
 
     def __init__(self, spec: SceneSpec, context: RunContext, clip: Clip, scratch: Path) -> None:
         self._spec, self._scratch = spec, scratch
+        self._noisy = False  # two renders differ, though only by noise
         self._undamaged: dict[bool, tuple[SceneBlock, Rendered | None]] = {}
         self._context = replace(context, use_cache=False)  # the exam tests the measuring itself
         self.baseline = judge(spec, clip, context, pictures=True)
@@ -107,7 +118,8 @@ class _Rig:
             second = judge(self._spec, clip, self._context).block
         unequal = [name for name, cell in first.cells.items() if second.cells.get(name) != cell]
         if first.provenance.source_pixels_sha256 != second.provenance.source_pixels_sha256:
-            return "two renders gave different pixels."
+            self._noisy = self._spec.scene.match == "visual" and _matches_its_golden(second)
+            return None if self._noisy else "two renders gave different pixels."
         return f"two runs gave different numbers for {', '.join(unequal)}." if unequal else None
 
     def pull(self, lever: Lever, *, pictures: bool = False) -> SceneResult | Unpulled:
@@ -128,8 +140,42 @@ class _Rig:
             return Unpulled(no_effect, str(error))
         except FramegateError as error:
             raise MutationError(f'lever "{lever.name}": {error}') from error
+        if self._noisy and lever.rerenders and _matches_its_golden(result.block):
+            result = structs.replace(
+                result, block=_with_the_frames_of(self.baseline.block, result.block)
+            )
         why = _why_no_trace(lever, self.control(lever), result.block)
         return Unpulled(no_effect, why) if why else result
+
+    def smallest(self, lever: Lever) -> str | None:
+        """Plant ever smaller changes in the lever's frame, until one passes."""
+        if not lever.plant:
+            return None
+        plant, ignore, index = (
+            PLANTS[lever.plant],
+            self._spec.scene.ignore,
+            unpinned_frame(self._known),
+        )
+        capture = capture_of(self._spec, self._clip, [])
+        blessed = references_for(self._spec.root, capture.scene, capture.label)[0]
+        old, new = (
+            next(frames_at(clip, [index])).load() for clip in (blessed.clip_to_match(), self._clip)
+        )
+        tolerance = tolerance_of(blessed.record, capture)
+
+        def is_caught(size: float) -> bool:
+            changed = blanked(plant.planted(new, ignore, size), ignore)
+            shares = look_at(blanked(old, ignore), changed, coded=tolerance.coded).shares
+            return bool(shares.max() > tolerance.limit)
+
+        caught = list(takewhile(is_caught, plant.sizes))
+        return plant.words.format(caught[-1]) if caught else None
+
+    @property
+    def _known(self) -> FilterContext:
+        golden = self.baseline.block.provenance.golden
+        pinned = frozenset(golden.pinned if golden else ())
+        return FilterContext(self._clip.count or 0, pinned, self._spec.scene.ignore)
 
     @contextmanager
     def _clip_under(self, lever: Lever) -> Iterator[Clip]:
@@ -141,12 +187,10 @@ class _Rig:
         if lever.delivery:
             yield self._with_a_copy(lever.delivery, card=lever.after_bless)
             return
-        plain, golden = self._clip, self.baseline.block.provenance.golden
+        plain = self._clip
         clip = replace(plain, video=None, finished=None)
         if defect := lever.frame_filter:
-            pinned = frozenset(golden.pinned if golden else ())
-            known = FilterContext(plain.count or 0, pinned, self._spec.scene.ignore)
-            clip = replace(clip, frames=lambda: defect(plain.frames(), known))
+            clip = replace(clip, frames=lambda: defect(plain.frames(), self._known))
         yield clip
 
     def _undamaged_copy(self, after_bless: bool) -> tuple[SceneBlock, Rendered | None]:
@@ -172,6 +216,8 @@ class _Rig:
     def _why_unsupported(self, lever: Lever) -> str | None:
         if lever.scenes and self._spec.name not in lever.scenes:
             return "the lever names other scenes"
+        if lever.match not in (None, self._spec.scene.match):
+            return f'it is for scenes with match = "{lever.match}"'
         scenes = [spec.scene for spec in self._spec.with_shots()]
         lacking = lever.needed_knobs - self._clip.knobs
         # A page or a command is handed every knob, so a user's own lever needs no declaration.
@@ -189,6 +235,22 @@ class _Rig:
         if lever.side == "encode" and not lever.needs_own_encode and not self._clip.video:
             return "it has no video of its own"
         return None
+
+
+def _matches_its_golden(block: SceneBlock) -> bool:
+    return bool(block.provenance.golden and block.provenance.golden.identical)
+
+
+def _with_the_frames_of(baseline: SceneBlock, block: SceneBlock) -> SceneBlock:
+    """A render that differs only by noise counts as the baseline's, so that noise is no trace."""
+    own = {
+        name: cell
+        for name, cell in baseline.metrics.items()
+        if METRICS[name].declaration.side == "render"
+    }
+    digest = baseline.provenance.source_pixels_sha256
+    provenance = structs.replace(block.provenance, source_pixels_sha256=digest)
+    return structs.replace(block, metrics=block.metrics | own, provenance=provenance)
 
 
 def _why_no_trace(lever: Lever, before: SceneBlock, after: SceneBlock) -> str | None:

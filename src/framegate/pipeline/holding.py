@@ -43,7 +43,7 @@ class Held(NamedTuple):
 
 def hold(render: Render, gate: Gate) -> Held:
     golden = structs.replace(gate.report(), accepted=render.spec.ungated)
-    return Held(gate, golden, render.delivery_report(gate))
+    return Held(gate, golden, render.delivery_report(gate, golden))
 
 
 def held_to_a_revision(render: Render, held: Held, context: RunContext) -> Held:
@@ -65,7 +65,10 @@ def held_to_a_revision(render: Render, held: Held, context: RunContext) -> Held:
         why = f"{file} differs from that of {name}, so only the goldens can decide."
         return held.noting(why).explained(render)
     # Both sides are read as today's scene asks, and the revision's cache would go with its folder.
-    asked = structs.replace(earlier.scene, ignore=spec.scene.ignore, accept=spec.scene.accept)
+    scene = spec.scene
+    asked = structs.replace(
+        earlier.scene, ignore=scene.ignore, accept=scene.accept, match=scene.match
+    )
     earlier, context = replace(earlier, scene=asked), replace(context, use_cache=False)
     try:
         with (

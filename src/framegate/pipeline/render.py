@@ -10,17 +10,19 @@ from pathlib import Path
 
 from msgspec import structs
 
+from framegate.changes.visual import is_coded
 from framegate.golden.bless import pins_of, record_of
 from framegate.golden.capture import Capture
 from framegate.golden.delivery import judge_delivery
 from framegate.golden.gate import Gate
 from framegate.golden.quality import shows_the_same
+from framegate.golden.record import BlessedNoise
 from framegate.golden.reference import Rendered
 from framegate.media.clip import Clip, FrameBuffer
 from framegate.media.video import open_video
 from framegate.model.delivery import Delivered, DeliveryReport
 from framegate.model.notation import DEFAULT_RATE
-from framegate.model.row import Finding
+from framegate.model.row import Finding, GoldenReport
 from framegate.model.spec import SceneSpec
 from framegate.pipeline.cache import cached, cached_measurements
 from framegate.pipeline.context import RunContext
@@ -64,7 +66,7 @@ class Render:
             return delivered
         return self._cached("in full", partial(with_yardstick, self.spec, self.capture, delivered))
 
-    def delivery_report(self, gate: Gate) -> DeliveryReport | None:
+    def delivery_report(self, gate: Gate, golden: GoldenReport) -> DeliveryReport | None:
         """Hold the delivered file to the record that `gate` held the frames to."""
         record = gate.reference.record if gate.reference else None
         if self.spec.ungated and not self.delivered:
@@ -72,7 +74,9 @@ class Render:
         if not (record and record.delivery):
             said_by_the_gate = record is None and not self.spec.ungated
             return None if said_by_the_gate else judge_delivery(None, self.delivered, None)
-        blessed, today, same = record.delivery, self.delivered, gate.has_the_frames_of(record)
+        blessed, today = record.delivery, self.delivered
+        only_noise = bool(golden.noise and not golden.changed_frames)
+        same = only_noise or gate.has_the_frames_of(record)
         if today and not shows_the_same(blessed.quality, today.quality):
             today = self.delivered_in_full
         digests = self.capture.digests if same else None
@@ -81,7 +85,16 @@ class Render:
     def as_reference(self) -> Rendered:
         """Return what a bless of this render would hold others to."""
         pins = pins_of(self.capture, [0.0])
-        return Rendered(record_of(self.capture, pins, None, self.delivered_in_full), self.capture)
+        record = record_of(self.capture, pins, None, self.delivered_in_full)
+        return Rendered(structs.replace(record, noise=self.known_noise), self.capture)
+
+    @property
+    def known_noise(self) -> BlessedNoise | None:
+        """One render cannot show its noise, so what a bless measured still stands."""
+        if self.capture.match != "visual":
+            return None
+        blessed = self.gate.reference.record.noise if self.gate and self.gate.reference else None
+        return BlessedNoise(is_coded(self.capture.clip), blessed.share if blessed else 0)
 
     def _cached(self, what: str, describe: Callable[[], Delivered]) -> Delivered:
         if self.cache_key is None:
@@ -100,7 +113,7 @@ def measured(
     pictures: bool,
 ) -> Iterator[Render]:
     """Measure a clip, and show it to a gate unless it is `held_to` nothing."""
-    needed_again = clip.video or spec.revision
+    needed_again = clip.video or spec.revision or spec.scene.match == "visual"
     capacity = math.inf if needed_again else _MOST_BYTES_KEPT * (pictures or context.use_cache)
     with FrameBuffer(clip, capacity) as buffer:
         clip = clip if clip.rereads else context.watched(buffer.clip(), spec.name)
@@ -119,7 +132,9 @@ def measured(
 
 
 def capture_of(spec: SceneSpec, clip: Clip, digests: list[str]) -> Capture:
-    return Capture(spec.name, clip, _rate_of(spec, clip), digests, spec.scene.ignore)
+    return Capture(
+        spec.name, clip, _rate_of(spec, clip), digests, spec.scene.ignore, spec.scene.match
+    )
 
 
 def _rate_of(spec: SceneSpec, clip: Clip) -> Fraction:
