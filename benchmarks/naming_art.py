@@ -84,10 +84,14 @@ def make_art(style: str, random: Random) -> Art:
 
 
 def png_of(art: Art, frame: int, zoom: float) -> bytes:
+    return _rendered(svg_of(art, frame, zoom))
+
+
+def svg_of(art: Art, frame: int, zoom: float) -> str:
     drawn = "".join(_drawn(thing, art.times[frame]) for thing in art.things)
     size = f'width="{WIDTH * zoom:.0f}" height="{HEIGHT * zoom:.0f}"'
     head = f'<svg xmlns="http://www.w3.org/2000/svg" {size} viewBox="0 0 {WIDTH} {HEIGHT}">'
-    return _rendered(f"{head}{art.backdrop}{drawn}</svg>")
+    return f"{head}{art.backdrop}{drawn}</svg>"
 
 
 @lru_cache(64)
