@@ -1,3 +1,4 @@
+import tomllib
 from dataclasses import replace
 
 import pytest
@@ -86,7 +87,9 @@ def test_a_blinded_metric_misses_its_lever(blessed, monkeypatch):
     lever = framegate.exam("blur", root=blessed, cache=False).levers["blur"]
     assert (lever.outcome, lever.scenes["slide"].detail) == (
         "missed",
-        "edge_transition_width: did_not_move",
+        "3 kinds of metric had to move as predicted, and 2 did.\n"
+        "edge_transition_width was predicted to rise, "
+        "but it was 3 both with and without the lever.",
     )
     assert "Add a scene" in lever.advice
 
@@ -149,6 +152,19 @@ env = { UNREAD = "1" }
     expected = ["caught", "caught", "caught", "missed", "not_applied"]
     assert outcomes(root, "knob", "env", "patch", "wrong", "idle") == ("fail", expected)
     assert files_under(root) == before
+
+
+def test_following_the_advice_on_a_missed_lever_gets_it_caught(tmp_path):
+    root = blessed_project(tmp_path, COMMAND)
+    wrong = Lever("wrong", "encode", args=["40"], expect={"whole_picture_error": "decrease"})
+    slight = Lever("slight", "encode", args=["22"])
+    missed = framegate.exam([wrong, slight], root=root).levers
+    assert "predicted to fall, but it rose" in missed["wrong"].scenes["slide"].detail
+    assert [lever.outcome for lever in missed.values()] == ["missed"] * 2
+    expect = tomllib.loads(missed["wrong"].advice.partition("write ")[2].partition(" in its")[0])
+    write_project(root, COMMAND + missed["slight"].advice.partition("could have: ")[2])
+    mended = framegate.exam([replace(wrong, expect=expect), slight], root=root)
+    assert (mended.outcome, mended.baseline.outcome) == ("pass", "pass")
 
 
 def test_a_pipelines_own_video_is_examined_through_its_arguments_and_framegates_encode(tmp_path):

@@ -11,6 +11,7 @@ from framegate.compare import compare
 from framegate.errors import MutationError
 from framegate.ledger.git import git_state
 from framegate.levers.lever import Lever
+from framegate.levers.misses import advice_on_miss, why_missed
 from framegate.model.comparison import Comparison
 from framegate.model.outcome import Outcome
 from framegate.model.results import ExamResult, LeverOnScene, LeverOutcome, LeverResult, RunResult
@@ -21,8 +22,6 @@ from framegate.pipeline.exam import SceneExam, Unpulled, examine_scene
 from framegate.project.location import Place
 from framegate.project.project import load_project
 from framegate.runner.dispatch import RunOptions, for_each_scene
-
-_SURPRISES = ("contrary", "did_not_move", "unstable", "unexpected_movement")
 
 
 def exam(
@@ -86,7 +85,7 @@ def _result(
 ) -> LeverResult:
     scenes = {
         name: structs.replace(
-            _on_scene(name, each.pulls[lever.name], comparison),
+            _on_scene(lever, name, each.pulls[lever.name], comparison),
             smallest=each.smallest.get(lever.name),
         )
         for name, each in exams.items()
@@ -102,35 +101,29 @@ def _result(
         named = bool(lever.scenes) and set(lever.scenes) & scenes.keys()
         outcome = "not_applied" if named or "not_applied" in outcomes else "unsupported"
     declared = row.levers[lever.name]
-    return LeverResult(
-        outcome, declared.kind, declared.what, scenes, _advice(lever, outcome, asked)
-    )
+    advice = advice_on_miss(lever, comparison) if outcome == "missed" else _advice(outcome, asked)
+    return LeverResult(outcome, declared.kind, declared.what, scenes, advice)
 
 
-def _on_scene(name: str, pull: SceneBlock | Unpulled, comparison: Comparison) -> LeverOnScene:
+def _on_scene(
+    lever: Lever, name: str, pull: SceneBlock | Unpulled, comparison: Comparison
+) -> LeverOnScene:
     if isinstance(pull, Unpulled):
         return LeverOnScene(pull.outcome, detail=pull.detail)
     scene, golden = comparison.scenes[name], pull.provenance.golden
     caught = scene.outcome is Outcome.PASS
-    contrary = [
-        f"{metric}: {each.verdict}"
-        for metric, each in scene.metrics.items()
-        if each.verdict in _SURPRISES
-    ]
     return LeverOnScene(
         "caught" if caught else "missed",
         scene.witnesses,
         len(golden.changed_frames) if golden else 0,
         max((change.changed_px for change in golden.changes), default=None) if golden else None,
-        None if caught else "; ".join(contrary) or "nothing that it predicts appeared",
+        None if caught else why_missed(lever, scene),
     )
 
 
-def _advice(lever: Lever, outcome: LeverOutcome, scenes: dict[str, LeverOnScene]) -> str | None:
+def _advice(outcome: LeverOutcome, scenes: dict[str, LeverOnScene]) -> str | None:
     if outcome == "caught":
         return None
-    if outcome == "missed":
-        return lever.advice
     reasons = [each.detail for each in scenes.values() if each.outcome == outcome]
     reason = (reasons or [each.detail for each in scenes.values() if each.outcome != "caught"])[0]
     if outcome == "unsupported":

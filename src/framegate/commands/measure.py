@@ -53,4 +53,5 @@ def measure(
         (context := RunContext(resources, progress=progress)).open(spec) as clip,
     ):
         result = judge(spec, clip, context, gated=False, pictures=pictures)
-    return Measurement(spec.name, result.block, declarations(), result.assets)
+    judged = Path(video).name if video else spec.name
+    return Measurement(judged, result.block, declarations(), result.assets)

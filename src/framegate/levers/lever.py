@@ -47,7 +47,7 @@ class Lever:
     after_bless: bool = False  # the picture is first changed and blessed, in memory
     witnesses: Sequence[str] | None = None  # the predictions that count; by default all of them
     criterion: Criterion | None = None
-    advice: str = "Give it a scene that it can reach, or a limit on a metric that it moves."
+    advice: str = ""  # what to do if it is missed; by default, worked out from the numbers
 
     def __post_init__(self) -> None:
         if self.side not in ("render", "encode"):

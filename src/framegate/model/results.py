@@ -10,7 +10,7 @@ from framegate.model.difference import Difference, Noise
 from framegate.model.notation import Box
 from framegate.model.outcome import Outcome, worst
 from framegate.model.playback import Playback
-from framegate.model.row import Declarations, FrameChange, Row, SceneBlock, Value
+from framegate.model.row import Declarations, FrameChange, Row, SceneBlock
 from framegate.model.verdict import (
     Problem,
     noise_problem,
@@ -199,12 +199,19 @@ class PruneResult(Struct, frozen=True):
     outcome: Outcome = Outcome.PASS
 
 
+class FoundScene(Struct, frozen=True):
+    name: str
+    description: str
+    runs: list[str]  # what a render of it runs, as one would type it
+
+
 class InitResult(Struct, frozen=True):
     project: Path
+    written: list[Path] = []
+    scenes: list[FoundScene] = []
+    left_out: dict[str, str] = {}  # what looked like a scene, and why it is not one
+    notes: list[str] = []
     outcome: Outcome = Outcome.PASS
-
-    def __fspath__(self) -> str:
-        return str(self.project)
 
 
 class DemoResult(Struct, frozen=True):
@@ -220,22 +227,3 @@ class DemoResult(Struct, frozen=True):
     def outcome(self) -> Outcome:
         overlooked = self.mishap and self.mishap.outcome is not Outcome.FAIL
         return Outcome.FAIL if overlooked else worst([self.run.outcome, self.exam.outcome])
-
-
-class Point(Struct, frozen=True):
-    """One measured value. A plot joins it to the point before only if the two are comparable."""
-
-    row: str  # the file's name in the ledger
-    commit: str | None
-    time: str | None
-    value: Value
-    comparable_with_previous: bool  # false for the first point
-    why_not: str | None = None  # absent for the first point
-    blessed: str | None = None  # the reason, if the scene was blessed since the point before
-
-
-class History(Struct, frozen=True):
-    scenes: dict[str, dict[str, list[Point]]]  # by scene, then by metric; no list is empty
-    rows: list[str] = []  # the names of all the rows, oldest first
-    units: dict[str, str] = {}
-    skipped: dict[str, str] = {}  # files of the ledger that were left out, and why

@@ -43,6 +43,7 @@ class Scene(Table, frozen=True):
     page: str | None = None
     shots: tuple[str, ...] = ()
     command: tuple[str | tuple[str, ...], ...] = ()
+    prepare: tuple[str, ...] = ()
     video: str | None = None
     sound: str | None = None
 

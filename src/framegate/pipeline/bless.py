@@ -39,6 +39,11 @@ from framegate.pipeline.digests import Digests
 from framegate.pipeline.render import Render, capture_of, measured
 from framegate.pixels.frame import Pixels
 
+_CAUSES_IN_A_PAGE = (
+    " In a page, the usual causes are an animated GIF, APNG, WebP or SVG picture, timers in a "
+    "worker, and Web Audio."
+)
+
 
 def blessing_for(
     spec: SceneSpec,
@@ -78,7 +83,7 @@ def blessing_for(
                 second = capture_of(
                     spec, again, _hashed(spec, again, wanted, len(digests.gate)).gate
                 )
-                _require_equal(capture, second, cache)
+                _require_equal(spec, capture, second, cache)
                 blessing = prepare(second, record, spec.root, keep_mb, keeper)
         else:
             blessing = prepare(capture, record, spec.root, keep_mb, keeper)
@@ -149,7 +154,7 @@ def _record_with_delivery(render: Render) -> BlessRecord:
     return record if unchanged else structs.replace(record, delivery=render.delivered_in_full)
 
 
-def _require_equal(first: Capture, second: Capture, kept: BlessedPixels) -> None:
+def _require_equal(spec: SceneSpec, first: Capture, second: Capture, kept: BlessedPixels) -> None:
     differing = changed_frames(first.digests, second.digests)
     if not differing:
         return
@@ -163,4 +168,6 @@ def _require_equal(first: Capture, second: Capture, kept: BlessedPixels) -> None
         f"the render does not repeat: two renders differ in frames {spans(differing)}.{where} "
         "Seed what is random and stop what follows the clock, or list the region under `ignore`. "
         'If the difference is only noise, such as grain, give the scene match = "visual".'
+        + _CAUSES_IN_A_PAGE
+        * any(each.scene.page for each in spec.with_shots())
     )

@@ -154,6 +154,9 @@ def _validate_source(scene: Scene) -> None:
     if (any(words) and not all(words)) or () in scene.command:
         raise FramegateError("command must be one list of arguments, or a list of such lists.")
     if not scene.command and any(
-        "{out}" in (text or "") for text in (scene.frames, scene.video, scene.page)
+        "{out}" in (text or "")
+        for text in (scene.frames, scene.video, scene.sound, scene.page, scene.root)
     ):
         raise FramegateError("{out} is the folder that a `command` writes to, and there is none.")
+    if scene.prepare and not scene.command:
+        raise FramegateError("`prepare` runs before a `command`, and this scene has none.")

@@ -15,7 +15,7 @@ from framegate.model.wording import nearest
 Model = TypeVar("Model", bound=Table)
 
 SOURCE_KEYS = ("frames", "python", "page", "shots")
-_RENDERER_KEYS = ("command", "knobs", "env", "supersample", "ready", "seek")
+_RENDERER_KEYS = ("command", "prepare", "knobs", "env", "supersample", "ready", "seek")
 _PATH_KEYS = ("frames", "video", "sound", "python", "page", "root", "file")
 # The parser's time and memory grow with the square of a dotted key's depth.
 _DEEP_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"[^"\n]{0,200}+"|'[^'\n]{0,200}+')[ \t]*+){32}""")
@@ -80,7 +80,7 @@ def _inherited(defaults: dict[str, Any], own: object, where: str) -> dict[str, A
         raise FramegateError(f"{where}: `{key}` has no effect beside `shots`. Set it on the shots.")
     replaced: tuple[str, ...] = SOURCE_KEYS if own.keys() & SOURCE_KEYS else ()
     if own.keys() & {"python", "shots"}:
-        replaced = (*replaced, "command")
+        replaced = (*replaced, "command", "prepare")
     merged = {key: value for key, value in defaults.items() if key not in replaced}
     for key, value in own.items():
         both = isinstance(value, dict) and isinstance(merged.get(key), dict)
@@ -91,7 +91,7 @@ def _inherited(defaults: dict[str, Any], own: object, where: str) -> dict[str, A
 def _scene(table: dict[str, Any], where: str) -> Scene:
     for metric, limit in _table(table.get("limits", {}), f"{where}: limits").items():
         _converted(limit, Limit, f"{where}: the limit on {metric}")
-    for key in ("command", "toolchain"):
+    for key in ("command", "prepare", "toolchain"):
         if isinstance(table.get(key), str):
             raise FramegateError(
                 f'{where}: {key} runs no shell. Write it as a list: ["node", "a.js"]'
