@@ -75,7 +75,7 @@ def test_the_exams_table_tells_the_outcomes_apart(blessed):
     ended = cli("exam", "frozen", "idle", "odd", cwd=blessed)
     assert ended.status == 1
     assert ended.out.startswith("FAIL: 3 levers: 1 caught, 1 not_applied, 1 unsupported")
-    assert "witnesses: golden_identity, repeated_frame_fraction" in ended.out
+    assert "Seen by golden_identity, repeated_frame_fraction" in ended.out
 
 
 @pytest.mark.parametrize("arguments", [["--help"], ["compare", "a.json", "b.json"], ["history"]])

@@ -69,7 +69,7 @@ def repo(original, tmp_path):
 
 
 def test_an_unchanged_clone_passes_and_files_nothing(repo):
-    assert "1 scene: 1 pass" in framegate(repo, "check", status=0)
+    assert "the scene passed" in framegate(repo, "check", status=0)
     assert repo.git("status", "--porcelain") == ""
 
 

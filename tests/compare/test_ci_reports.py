@@ -119,7 +119,7 @@ def test_the_summary_keeps_the_comparisons_next_command():
         (UNBLESSED, "with your own reason"),
         (
             {"scenes/logo/limits/ssim": {"state": "unmeasured", "value": None}},
-            "No bless can mend this",
+            "A bless cannot accept this",
         ),
     ],
 )

@@ -28,18 +28,18 @@ def text_of(edits, scenes=("logo",), both=None):
 def test_one_cause_is_said_once_however_many_cells_it_touches():
     lines = text_of({f"{ENCODE}/x264_argv": ARGV_40}, SCENES).splitlines()
     assert lines[0].startswith("INCONCLUSIVE")
-    [cause] = [line for line in lines if "x264_argv" in line]
+    [cause] = [line for line in lines if "command line" in line]
     assert "and 194 more" in cause
-    assert "-crf 23 → -crf 40" in cause
+    assert "from -crf 23 to -crf 40" in cause
     assert (len(lines), lines[-1]) == (6, "  framegate check --against aaaaaaaaaaaa")
 
 
 def test_a_regression_comes_with_its_size_and_the_setting_that_changed():
     worse = values("a", edge_error=3.0) | values("b", edge_error=8.0)
     text = text_of(worse | {f"{ENCODE}/settings/crf": 40}, "ab", {f"{ENCODE}/settings/crf": 23})
-    assert text.startswith("FAIL: 16 readings compared in 2 scenes: 2 regressions")
+    assert text.startswith("FAIL: 16 values compared in 2 scenes: 2 regressions")
     assert "a, b: worse than before (crf 23 → 40)" in text
-    assert "edge_error  2 → 8 (+300%) in b, the most of 2 scenes" in text
+    assert "edge_error  2 → 8 (+300%) in b, where it moved most of 2 scenes" in text
 
 
 def test_a_mismatch_names_its_frames_and_ends_with_a_bless_that_is_safe_to_paste():
@@ -84,6 +84,9 @@ def test_comparing_loads_no_pixel_library():
         (unmeasured("flicker"), "no longer measured: the mask is empty\n    flicker", "run"),
         ({f"{SCENE}/scene_contract_sha256": "other"}, "settings or inputs changed", "run"),
         ({f"{SCENE}/tolerances/flat": 7}, "tolerances.flat 6 → 7", "run"),
+        ({f"{SCENE}/n_frames": 52}, "the number of frames changed from 12 to 52", "run"),
+        ({f"{SCENE}/resolution": [32, 24]}, "the size changed from 64×48 to 32×24", "run"),
+        (blessed("rounder\r\n\n  and redder\n"), "blessed: rounder and redder\n", "run"),
         (fault(), "frame_missing: frame 5 is missing", "report"),
         ({"errors/intro": "it crashed"}, "intro: could not be measured: it crashed", "check"),
     ],
@@ -95,7 +98,7 @@ def test_the_text_says_what_happened_and_ends_with_what_to_run(edits, said, comm
 
 
 def test_an_unknown_build_is_called_unknown():
-    assert "encoder_build is unknown" in text_of({}, both={f"{ENCODE}/encoder_build": "unknown"})
+    assert "the encoder's version is unknown" in text_of({}, both={f"{ENCODE}/encoder_build": "unknown"})
 
 
 def test_a_missed_lever_shows_its_witnesses_and_the_refusal_that_cost_it_one():
@@ -103,15 +106,15 @@ def test_a_missed_lever_shows_its_witnesses_and_the_refusal_that_cost_it_one():
     edits |= {"metric_declarations/metrics/bytes/version": 2}
     text = format_comparison(compare(document(), edited(document(), edits), mutation="blur"))
     assert text.startswith("FAIL: lever blur caught in 0 of 1 scene")
-    assert text.index("a different version\n    bytes") < text.index("from A, B (3 needed)")
+    assert text.index("a different version\n    bytes") < text.index("2 kinds of metric moved")
     assert text.endswith("framegate exam")
 
 
 def test_the_headline_counts_blessed_scenes_and_says_when_none_was_compared():
     assert "; 1 scene blessed again\n" in text_of(blessed())
     apart = format_comparison(compare(document(["old"]), document(["new"])))
-    assert apart.startswith("INCONCLUSIVE: no scene was compared with an earlier row")
+    assert apart.startswith("INCONCLUSIVE: the two rows have no scene in common")
 
 
 def test_a_missing_sweep_is_told_from_an_impossible_one():
-    assert "lacks the sweep" in text_of({"scenes/logo/metrics/flicker/sweep": None})
+    assert "lacks its counts" in text_of({"scenes/logo/metrics/flicker/sweep": None})

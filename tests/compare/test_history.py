@@ -45,9 +45,9 @@ def test_a_line_breaks_wherever_compare_would_not_judge(ledger):
     assert [(p.value, p.comparable_with_previous, p.why_not) for p in lines["edge_error"]] == [
         (2.0, False, None),
         (3.0, True, None),
-        (3.0, False, "isa v3 → neon"),
+        (3.0, False, "the CPU's instruction set changed from v3 to neon"),
         (9.0, False, "the picture changed"),
-        (9.0, False, "fps 24 → 30"),
+        (9.0, False, "the frame rate changed from 24 to 30"),
     ]
     joined = [point.comparable_with_previous for point in lines["edge_width"]]
     assert joined == [False, True, True, True, False]
@@ -80,7 +80,7 @@ def test_the_table_shows_breaks_blesses_and_bad_files(ledger):
     (ledger / "ledger/broken.json").write_text("{")
     text = rendered(history(ledger))
     assert "▁▂┊▂┊█┊█" in text
-    assert text.count("blessed: rounder") == text.count("isa v3 → neon") == 1
+    assert text.count("blessed: rounder") == text.count("instruction set") == 1
     assert "Left out broken.json" in text
 
 
@@ -103,7 +103,7 @@ def test_a_new_version_of_a_metric_breaks_its_line_alone(tmp_path):
     file_steps(tmp_path, [{}, {"metric_declarations/metrics/bytes/version": 2}])
     lines = history(tmp_path).scenes["logo"]
     breaks = {metric: points[1].why_not for metric, points in lines.items() if points[1].why_not}
-    assert breaks == {"bytes": "the rows declare a different version"}
+    assert breaks == {"bytes": "the rows define the metric with a different version"}
 
 
 def test_the_last_rows_alone_can_be_asked_for(ledger):

@@ -91,7 +91,7 @@ def test_a_check_says_why_it_is_inconclusive_and_what_to_run(written):
     cause = Problem("environment_differs", Outcome.INCONCLUSIVE, "x264 164 → 165", scenes=["a"])
     said = static_text(written(check_of(run_of({"a": scene()}), cause)))
     assert "The scene could not be judged" in said
-    assert "x264 164 → 165 in a" in said
+    assert "x264 164 → 165 (a)" in said
     assert "Then run framegate run" in said
 
 

@@ -26,15 +26,16 @@ from framegate.project.location import find_root, last_row_path, report_path
 def compare(
     before: Path | None, after: Path | None, mutation: str | None, root: Path | None, as_json: bool
 ) -> None:
-    """Judge two rows, or refuse to.
+    """Say whether the numbers of one run are worse than those of another.
 
-    By default they are the ledger's last two clean rows.
+    BEFORE and AFTER are rows: the files that `run` writes. By default they are the ledger's rows
+    of the two latest commits.
     """
     from framegate.compare import compare, format_comparison, load_row
     from framegate.report.terminal import led_by_outcome
 
     if before and not after:
-        raise ComparisonError("give two rows, or none for the ledger's last two.")
+        raise ComparisonError("give two rows to compare, or none to compare the ledger's last two.")
     paths = [before, after] if before and after else _default_rows(find_root(root), mutation)
     result = compare(load_row(paths[0]), load_row(paths[1]), mutation=mutation)
     finish(
@@ -80,7 +81,7 @@ def history(
 @options.root
 @options.as_json
 def merge(rows: tuple[Path, ...], out: Path | None, root: Path | None, as_json: bool) -> None:
-    """Join the shards' rows into one."""
+    """Join the rows that `run --shard` wrote into one."""
     from framegate.ledger.codec import dump_row, load_row
     from framegate.ledger.merge import merge
     from framegate.ledger.store import deliver_row
@@ -121,8 +122,8 @@ def _default_rows(root: Path, mutation: str | None) -> list[Path]:
     if mutation is None:
         if len(rows) < 2:
             raise ComparisonError(
-                f"the ledger has {counted(len(rows), 'clean row')}, and two are needed. "
-                "Commit and file one with `framegate run`, or name two rows."
+                f"the ledger has {counted(len(rows), 'row')} of committed work, and needs two. "
+                "Commit your changes and run `framegate run` to add one, or name two rows."
             )
         tell(f"comparing {rows[0].name} with {rows[1].name}")
         return rows

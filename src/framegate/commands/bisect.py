@@ -11,7 +11,7 @@ from framegate.ledger.git import commits_between, resolve_revision, subject_of
 from framegate.model.results import BisectResult
 from framegate.model.row import Value
 from framegate.model.spec import SceneSpec
-from framegate.model.wording import by_scene, nearest, spans
+from framegate.model.wording import by_scene, named_frames, nearest, shown
 from framegate.panel import METRICS
 from framegate.pipeline.context import Progress, RunContext, ignore_progress
 from framegate.pipeline.digests import Digests
@@ -53,7 +53,7 @@ def bisect(
     first, last = search.sample(commits[0]), search.sample(commits[-1])
     if not any(first[name].value is not None or not metric for name in first.keys() & last.keys()):
         raise FramegateError(
-            f"the two commits share no scene{f' with a {metric}' if metric else ''}."
+            f"no scene {f'has a value of {metric}' if metric else 'exists'} in both commits."
         )
     steps = search.steps(commits)
     # Where the picture changed too, a worse number says little about the encoder; look further.
@@ -123,7 +123,7 @@ class _Search:
     def _difference(self, old: _Sample, new: _Sample) -> str | None:
         if not self._metric:
             if changed := changed_frames(old.digests, new.digests):
-                return f"frames {spans(changed)} changed"
+                return f"{named_frames(changed)} changed"
             return (
                 f"the rate went from {old.rate} to {new.rate} fps" if old.rate != new.rate else None
             )
@@ -135,8 +135,8 @@ class _Search:
         ):
             return None
         also = ", and the picture changed" if old.digests != new.digests else ""
-        now = "unmeasured" if new.value is None else new.value
-        return f"{self._metric} went from {old.value} to {now}{also}"
+        now = "not being measured" if new.value is None else shown(new.value)
+        return f"{self._metric} went from {shown(old.value)} to {now}{also}"
 
 
 def _sampled(spec: SceneSpec, context: RunContext, *, metric: str | None) -> _Sample:

@@ -23,7 +23,11 @@ def prune(
     """List the goldens of scenes and builds that are gone. Only `delete` removes them."""
     project = load_project(root)
     orphans = orphaned_folders(project.root, project.specs)
-    stale = {path: "its scene is gone" for folder in orphans for path, _ in golden_files(folder)}
+    stale = {
+        path: "the project no longer has this scene"
+        for folder in orphans
+        for path, _ in golden_files(folder)
+    }
     with_several_builds: dict[str, dict[Path, str]] = {}
     for name in () if keep_builds else project.specs:
         folder = scene_folder(project.root, name)
@@ -38,7 +42,9 @@ def prune(
         labels = with_several_builds[name]
         if label in labels.values():  # until today's build is blessed, the others are all there is
             stale |= {
-                path: f"today's build is {label}" for path, own in labels.items() if own != label
+                path: f"it is for another version of the renderer than today's ({label})"
+                for path, own in labels.items()
+                if own != label
             }
     if delete and stale:
         _remove(project.root, list(stale))

@@ -50,13 +50,13 @@ def _step(comparison: Comparison, before: Row | None) -> tuple[str, ...]:
     troubles = [cause for cause in comparison.causes if cause.outcome is not Outcome.PASS]
     kinds = {cause.kind for cause in comparison.causes if cause.outcome is comparison.outcome}
     if comparison.outcome is Outcome.ERROR:
-        return "Mend the scenes that could not be measured, then run", "check"
+        return "Fix the scenes that could not be run, then run", "check"
     if comparison.mutation is not None:
-        return "To pull every lever against a fresh baseline, run", "exam"
+        return "To try every lever on today's render, run", "exam"
     # A scene's own problems have titles. Where one has no remedy, no command makes it pass.
     if any(cause.title and not cause.remedy for cause in troubles):
         return (
-            "No bless can mend this. To see the frames and readings of the last run, run",
+            "A bless cannot accept this, so its cause must be fixed. To see the details, run",
             "report",
         )
     if any(cause.remedy for cause in troubles):
@@ -65,7 +65,7 @@ def _step(comparison: Comparison, before: Row | None) -> tuple[str, ...]:
     if kinds & {"environment_differs", "metric_refused"} and before and (sha := _commit_of(before)):
         return "To render both commits on this machine, run", "check", "--against", sha
     if troubles:
-        return "If the change is intended, commit it and file a new row with", "run"
+        return "If the change is intended, commit it and add its numbers to the history with", "run"
     if kinds & {"blessed_again", "scene_new"}:
         return "Once this is committed, add it to the history with", "run"
     return "To see each metric over time, run", "history"

@@ -8,7 +8,7 @@ from framegate.compare.scene_pair import ScenePair, passes_its_golden
 from framegate.model.comparison import MetricComparison, Refusal
 from framegate.model.row import UNKNOWN_BUILD, SceneBlock
 from framegate.model.verdict import FAIL, INCONCLUSIVE, OF_THE_DELIVERY, PASS, Problem
-from framegate.model.wording import one_line, shown
+from framegate.model.wording import one_line, shown, why_withheld
 
 _AUTHORED_KEYS = {
     "scene_contract_sha256", "resolution", "fps", "n_frames", "shot_order", "palette_hex",
@@ -18,9 +18,32 @@ _SHAPE_KEYS = {"resolution", "fps", "n_frames"}
 _DERIVED_FROM_SHAPE = {"encoder_threads", "pix_fmt", "scale_filter"}
 _RATE_CONTROL = {"rc", "crf", "qp", "bitrate"}
 _NOT_COMPARED = {
-    "common": "nothing is compared",
-    "render": "the render side is not compared",
-    "encode": "the encode side is not compared",
+    "common": "nothing was compared",
+    "render": "the metrics of the frames were not compared",
+    "encode": "the metrics of the encoded video were not compared",
+}
+_KEY_NAMES = {
+    "tool": "the tool that made the row",
+    "resolution": "the size",
+    "fps": "the frame rate",
+    "n_frames": "the number of frames",
+    "shot_order": "the list of shots",
+    "palette_hex": "the palette",
+    "renderer": "the renderer",
+    "renderer_build": "the renderer's version",
+    "chromium_build": "Chromium's version",
+    "playwright": "Playwright's version",
+    "launch_argv": "the browser's command line",
+    "encoder": "the encoder",
+    "encoder_build": "the encoder's version",
+    "encoder_threads": "the encoder's number of threads",
+    "isa": "the CPU's instruction set",
+    "x264_sei": "x264's version",
+    "x264_argv": "x264's command line",
+    "pix_fmt": "the pixel format",
+    "scale_filter": "the colour conversion",
+    "planes": "the colour matrix or range",
+    "dropped_frames": "the number of frames left out",
 }
 
 
@@ -65,7 +88,7 @@ def _moved(pair: ScenePair) -> Iterator[Problem]:
         since = f" ({changes_in_words(pair.settings_changed)})" if pair.settings_changed else ""
         yield Problem("regression", FAIL, f"worse than before{since}", worse)
     if unstable := with_verdict(pair, "unstable"):
-        detail = "better at some thresholds and worse at others"
+        detail = "these moved with no clear direction: up at some thresholds, and down at others"
         yield Problem("unstable", INCONCLUSIVE, detail, unstable)
 
 
@@ -94,7 +117,10 @@ def _gated_by_the_picture(pair: ScenePair) -> Iterator[Problem]:
     ]
     if settings and (gated or pair.refusals):
         changes = changes_in_words(settings)
-        detail = f"the encoder changed ({changes}) along with the picture, so it is not judged"
+        detail = (
+            f"the encoder's settings ({changes}) and the picture changed together, so the encoder "
+            "cannot be judged. Make the two changes in separate commits"
+        )
         yield Problem("settings_changed", INCONCLUSIVE, detail, gated)
     elif gated and pair.blessed_again is None:
         if pair.new.provenance.ignore and passes_its_golden(pair.new):
@@ -119,7 +145,7 @@ def _uncompared_metrics(pair: ScenePair) -> Iterator[Problem]:
             # A fault gates metrics and is the cause; a new picture may have no edges to measure.
             explained = faulty if new[name].state == "gated" else redrawn
             if not explained:
-                why = one_line(metric.detail or metric.gate or new[name].state)
+                why = one_line(metric.detail or why_withheld(metric.gate) or new[name].state)
                 yield Problem("coverage_lost", INCONCLUSIVE, f"no longer measured: {why}", [name])
 
 
@@ -128,16 +154,18 @@ def _reshaped(pair: ScenePair) -> bool:
 
 
 def _refused_metric(name: str, metric: MetricComparison) -> Problem:
-    return Problem("metric_refused", INCONCLUSIVE, f"not compared: {metric.detail}", [name])
+    return Problem("metric_refused", INCONCLUSIVE, f"not compared, because {metric.detail}", [name])
 
 
 def _environment_cause(side: str, mismatch: Refusal) -> Problem:
-    detail = f"{_NOT_COMPARED[side]}: {changes_in_words([mismatch])}"
+    detail = f"{_NOT_COMPARED[side]}, because {changes_in_words([mismatch])}"
     return Problem("environment_differs", INCONCLUSIVE, detail)
 
 
 def _scene_cause(mismatch: Refusal) -> Problem:
-    return Problem("scene_differs", INCONCLUSIVE, f"not compared: {changes_in_words([mismatch])}")
+    return Problem(
+        "scene_differs", INCONCLUSIVE, f"not compared, because {changes_in_words([mismatch])}"
+    )
 
 
 def _change_in_words(mismatch: Refusal) -> str:
@@ -146,5 +174,15 @@ def _change_in_words(mismatch: Refusal) -> str:
     part = narrowed(mismatch)
     key = part.key.removeprefix("environment.render_side.").removeprefix("environment.encode_side.")
     if part.before == part.after == UNKNOWN_BUILD:
-        return f"{key} is unknown"
+        return f"{_KEY_NAMES.get(key, key)} is unknown"
+    # The settings of a user's encoder keep the names that the user gave them.
+    if key in _KEY_NAMES:
+        before, after = (_value_in_words(key, each) for each in (part.before, part.after))
+        return f"{_KEY_NAMES[key]} changed from {before} to {after}"
     return f"{shown(key)} {shown(part.before)} → {shown(part.after)}"
+
+
+def _value_in_words(key: str, value: object) -> str:
+    if isinstance(value, list | tuple):
+        return shown(("×" if key == "resolution" else " ").join(map(str, value)))
+    return shown(value)

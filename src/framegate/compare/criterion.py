@@ -27,7 +27,7 @@ def evidence_of(
     before: Row, after: Row, name: str, pair: ScenePair, lever: PulledLever
 ) -> LeverEvidence:
     if not pair.applied:
-        return LeverEvidence(False, [], "the lever left no trace")
+        return LeverEvidence(False, [], "the lever changed nothing")
     if pair.environment["common"]:
         return LeverEvidence(False, [], "the rows are not comparable")
     if lever.declared.criterion.kind == "finding" and lever.declared.criterion.finding:
@@ -43,19 +43,19 @@ def evidence_of(
     witnesses = [metric for metric in with_verdict(pair, "as_declared") if metric in counting]
     if lever.declared.criterion.kind == "every_prediction":
         if missed := sorted(counting.difference(witnesses)):
-            return LeverEvidence(False, witnesses, f"{listed(missed)} did not do as declared")
+            return LeverEvidence(False, witnesses, f"{listed(missed)} did not move as predicted")
         return LeverEvidence(
             bool(witnesses), witnesses, counted(len(witnesses), "prediction") + " held"
         )
     families = sorted({pair.declared[metric].family for metric in witnesses})
     needed = max(lever.declared.criterion.families or REQUIRED_FAMILIES, 1)
-    summary = f"witnesses from {listed(families) or 'no family'} ({needed} needed)"
+    summary = f"{counted(len(families), 'kind')} of metric moved as predicted ({needed} needed)"
     return LeverEvidence(len(families) >= needed, witnesses, summary)
 
 
 def unexpected_movement(pair: ScenePair) -> Iterator[Problem]:
     if moved := with_verdict(pair, "unexpected_movement"):
-        detail = "moved, although declared out of the lever's reach"
+        detail = "these moved, although the lever was predicted to leave them alone"
         yield Problem("unexpected_movement", Outcome.FAIL, detail, moved)
 
 
@@ -68,8 +68,8 @@ def lever_causes(
         yield None, Problem("lever_not_applied", Outcome.FAIL, detail)
         return
     if not any(pair.applied for pair in pairs.values()):
-        trace = "the source" if lever.declared.side == "render" else "the stream alone"
-        detail = f"the lever left no trace: it changed {trace} in no scene"
+        trace = "the frames" if lever.declared.side == "render" else "only the video"
+        detail = f"the lever should change {trace}, and did that in no scene"
         yield None, Problem("lever_not_applied", Outcome.FAIL, detail)
         return
     met = [name for name in evidence if evidence[name].met]
@@ -87,7 +87,7 @@ def _by_finding(pair: ScenePair, kind: FindingKind) -> LeverEvidence:
         return LeverEvidence(False, [], f"the first row has the fault {shown(kind)} too")
     if any(each.kind == kind and each.fails for each in pair.new.findings):
         return LeverEvidence(True, [kind], f"the fault {shown(kind)} appeared")
-    return LeverEvidence(False, [], f"no unaccepted fault {shown(kind)} appeared")
+    return LeverEvidence(False, [], f"the fault {shown(kind)} did not appear, or is accepted")
 
 
 def _by_failing_check(plain: ScenePair) -> LeverEvidence:

@@ -156,4 +156,4 @@ def _require_known(kind: str, names: Collection[str], known: Collection[str]) ->
     for name in names:
         if name not in known:
             hint = one_line(nearest(name, known))
-            raise FramegateError(f'no clean row has the {kind} "{shown(name)}". {hint}')
+            raise FramegateError(f'no row in the ledger has the {kind} "{shown(name)}". {hint}')

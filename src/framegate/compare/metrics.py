@@ -50,14 +50,14 @@ def sweep_verdict(
 def sweep_flaw(sweep: object, shipped: str, value: float) -> str | None:
     """Say why a declared sweep cannot vouch for the value beside it."""
     if sweep is None:
-        return "lacks the sweep that it declares"
+        return "lacks its counts at other thresholds"
     if not (cells := readable_sweep(sweep)):
-        return "has a sweep that no measurement could give"
+        return "has impossible counts at other thresholds"
     if shipped not in cells:
-        return "has a sweep without the cell that the value comes from"
+        return "lacks the count that its value comes from"
     counted, of = cells[shipped]
     if abs(counted / of - value) > _HALF_A_LAST_DIGIT:
-        return "has a sweep that contradicts the value"
+        return "has counts that contradict its value"
     return None
 
 
@@ -118,10 +118,15 @@ def compare_metric(old: Reading, new: Reading, terms: Terms) -> MetricComparison
         return refused("declaration_changed", detail)
     scopes = {old.cell.comparison_scope, new.cell.comparison_scope}
     if not scopes <= _SIDE_OF_SCOPE.keys() or new.declared.side not in _SIDE_OF_SCOPE.values():
-        return refused("comparison_scope_unknown", "a row does not say where it may be compared")
+        return refused(
+            "comparison_scope_unknown", "a row does not say whether it depends on the machine"
+        )
     sides = {new.declared.side, *(_SIDE_OF_SCOPE[scope] for scope in scopes if scope)}
     if differing := sorted(sides & terms.refused_sides):
-        return refused("environment_differs", f"the {differing[0]} environment differs")
+        return refused(
+            "environment_differs",
+            f"the rows differ in the software or machine of the {differing[0]}",
+        )
     before, after = measured(old.cell), measured(new.cell)
     if before is None or after is None:
         return _not_measured(old.cell, new.cell)
@@ -145,10 +150,10 @@ def prediction_for(lever: str, *declarations: Declaration | None) -> Prediction 
 def _disagreements(old: Reading, new: Reading, terms: Terms) -> Iterator[str]:
     for key in DECLARATION_KEYS:
         if getattr(old.declared, key) != getattr(new.declared, key):
-            yield f"the rows declare a different {key}"
+            yield f"the rows define the metric with a different {key.replace('_', ' ')}"
     grids = old.declared.threshold_sweep, new.declared.threshold_sweep
     if grids[0] and grids[1] and grids[0].shipped != grids[1].shipped:
-        yield "the rows declare a different threshold"
+        yield "the rows define the metric with a different threshold"
     if terms.lever is not None and terms.lever_in_both_rows:
         first, second = (prediction_for(terms.lever, each.declared) for each in (old, new))
         if (first and _scoring(first)) != (second and _scoring(second)):

@@ -29,7 +29,7 @@ def compare(
     if first.mutation is not None:
         raise ComparisonError(
             f'the first row was made with the lever "{shown(first.mutation)}" pulled, so it is '
-            "no baseline. Give a plain row first and the mutated row second."
+            "no baseline. Give a row without a lever first, and this one second."
         )
     lever = None if mutation is None else pulled_lever(first, second, mutation)
     pairs = {
@@ -126,11 +126,18 @@ def _unpaired(before: Row, after: Row) -> Iterator[Located]:
     for name in _new(before, after):
         scene = after.scenes[name]
         golden = scene.provenance.golden
-        reason = f", blessed: {one_line(golden.reason)}" if golden and golden.reason else ""
-        yield name, Problem("scene_new", Outcome.PASS, f"new{reason}")
+        reason = f", and was blessed: {one_line(golden.reason)}" if golden and golden.reason else ""
+        yield name, Problem("scene_new", Outcome.PASS, f"this scene is new{reason}")
         yield from ((name, cause) for cause in own_failures(scene))
     for name in _removed(before, after):
-        yield name, Problem("scene_removed", Outcome.INCONCLUSIVE, "only in the first row")
+        yield (
+            name,
+            Problem(
+                "scene_removed",
+                Outcome.INCONCLUSIVE,
+                "the first row has this scene, but the second does not",
+            ),
+        )
 
 
 def _caveats(
@@ -139,12 +146,14 @@ def _caveats(
     caveats = {caveat for pair in pairs.values() for caveat in pair.caveats}
     for pair in pairs.values():
         caveats.update(
-            f"the sweeps of {shown(name)} could not be compared"
+            f"{shown(name)} could not be compared at other thresholds"
             for name, metric in pair.metrics.items()
             if metric.sweep == "unknown"
         )
     if lever and not lever.in_both_rows:
-        caveats.add("only one row declares the lever, so its predictions may have come afterwards")
+        caveats.add(
+            "only one row has the lever, so its predictions may have been made after its results"
+        )
     if not lever and after.mutation is not None:
         caveats.add(f"the second row was made with the lever {shown(after.mutation)} pulled")
     for which, row in (("first", before), ("second", after)):

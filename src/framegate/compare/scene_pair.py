@@ -127,9 +127,9 @@ def _compare_metrics(
     def compared(name: str) -> MetricComparison:
         if name not in first or name not in second:
             only = "first" if name in first else "second"
-            return refused("metric_absent", f"only the {only} row has it")
+            return refused("metric_absent", f"only the {only} row has the metric")
         if name not in declared[0] or name not in declared[1]:
-            return refused("declaration_changed", "a row has it without declaring it")
+            return refused("declaration_changed", "a row has the metric but does not define it")
         return compare_metric(
             Reading(name, first[name], declared[0][name], old),
             Reading(name, second[name], declared[1][name], new),

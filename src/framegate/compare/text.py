@@ -21,7 +21,9 @@ def format_comparison(comparison: Comparison, *, heading: str = "", verbose: boo
         causes = comparison.causes
     told = [line for cause in causes[:_MOST_CAUSES] for line in _cause_lines(comparison, cause)]
     if len(causes) > _MOST_CAUSES:
-        told.append(f"… and {counted(len(causes) - _MOST_CAUSES, 'more cause')}; --json has all")
+        told.append(
+            f"… and {counted(len(causes) - _MOST_CAUSES, 'more cause')}; --json lists them all"
+        )
     paragraphs = [
         [heading or headline(comparison)],
         told,
@@ -40,14 +42,14 @@ def headline(comparison: Comparison) -> str:
     scenes = comparison.scenes.values()
     verdicts = Counter(m.verdict for scene in scenes for m in scene.metrics.values() if m.judged)
     extent, among = (
-        f"{counted(verdicts.total(), 'reading')} compared",
+        f"{counted(verdicts.total(), 'value')} compared",
         counted(len(scenes), "scene"),
     )
     if comparison.mutation is not None:
         caught = f"caught in {len(comparison.criterion_met_on)} of {among}"
         summary = f"lever {shown(comparison.mutation)} {caught}; {extent}"
     elif not scenes:
-        summary = "no scene was compared with an earlier row"
+        summary = "the two rows have no scene in common"
     else:
         moved = [counted(verdicts[v], v) for v in ("regression", "improvement") if verdicts[v]]
         moved += [f"{verdicts[v]:,} {v}" for v in ("changed", "unstable") if verdicts[v]]
@@ -107,7 +109,7 @@ def _largest_moves(comparison: Comparison, verdict: str, scenes: Iterable[str]) 
     lines = []
     for name, by_scene in sorted(moves.items()):
         scene, metric = max(by_scene.items(), key=lambda item: magnitude(item[1]))
-        others = f", the most of {len(by_scene):,} scenes" if len(by_scene) > 1 else ""
+        others = f", where it moved most of {len(by_scene):,} scenes" if len(by_scene) > 1 else ""
         lines.append(f"{name:<{width}}  {movement(metric)} in {shown(scene)}{others}")
     return lines
 

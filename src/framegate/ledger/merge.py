@@ -18,8 +18,12 @@ _ROWS_FOR_TIMINGS = 3  # more than one, since a row may hold only some scenes
 _MUST_AGREE: dict[str, Callable[[Row], object]] = {
     "commits": lambda row: row.provenance.git.sha,
     "states of the tree (one has uncommitted changes)": lambda row: row.provenance.git.dirty,
-    "mutations": lambda row: row.mutation,
-    "declarations": lambda row: (method_of(row), row.metric_declarations, row.levers),
+    "levers": lambda row: row.mutation,
+    "versions of framegate or of the project file": lambda row: (
+        method_of(row),
+        row.metric_declarations,
+        row.levers,
+    ),
     "numbers of shards": lambda row: row.shard and row.shard.of,
     "lists of scenes": lambda row: row.shard and sorted(row.shard.scenes),
 }

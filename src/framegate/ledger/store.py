@@ -87,8 +87,10 @@ def deliver_row(
     if out is None:
         sound = restricted(row, row.scenes.keys() - unsound.keys())
         if unfit := why_not_filed(sound):
-            return None, [f"Not filed in the ledger: {unfit}."]
-        notes = [f'Not filed in the ledger: "{name}" {why}.' for name, why in unsound.items()]
+            return None, [f"This run was not added to the ledger: {unfit}."]
+        notes = [
+            f'"{name}" was not added to the ledger: it {why}.' for name, why in unsound.items()
+        ]
         return file_row(root, sound) if sound.scenes else None, notes
     path = Path(out)
     unfit = why_not_filed(row) or next((f'"{name}" {why}' for name, why in unsound.items()), None)
@@ -102,7 +104,7 @@ def deliver_row(
 
 def _unsound_scenes(row: Row) -> dict[str, str]:
     return dict.fromkeys(row.errors, "could not be measured") | {
-        name: "has a video that does not pair with its frames"
+        name: "has a video whose length or size differs from that of its frames"
         for name, scene in row.scenes.items()
         if any(finding.fails and finding.kind in _UNPAIRED for finding in scene.findings)
     }

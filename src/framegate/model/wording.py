@@ -8,14 +8,28 @@ from collections.abc import Collection, Iterable, Mapping
 from itertools import groupby, islice
 from typing import TYPE_CHECKING
 
+from framegate.model.vocabulary import FINDING_KINDS, NO_PINS, SOURCE_DIFFERS, is_golden_absent
+
 if TYPE_CHECKING:  # the host of users' functions loads this module, and needs no rows
     from framegate.model.row import LimitCheck
+    from framegate.model.vocabulary import WithheldReason
 
 PLACEHOLDER_REASON = "why it changed"
+_WITHHELD: dict[str, str] = {
+    SOURCE_DIFFERS: "the picture changed, so this says nothing about the encoder",
+    NO_PINS: "the scene pins no frames",
+    "blessed_this_run": "the goldens were written by this same run",
+}
 
 
 def one_line(text: str, most: int = 300) -> str:
-    """Spell out line ends and control characters, and cut what is too long."""
+    """Join the lines of a message or a reason, and make it safe to print."""
+    lines = filter(None, map(str.strip, text.split("\n"))) if "\n" in text else [text]
+    return spelled_out(" ".join(lines), most)
+
+
+def spelled_out(text: str, most: int) -> str:
+    """Write line ends and control characters as escapes, and cut what is too long."""
     kept = text if len(text) <= most else text[: most - 1] + "…"
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in kept)
 
@@ -27,7 +41,7 @@ def shown(value: object) -> str:
     if isinstance(value, int) and not isinstance(value, bool):
         return f"{value:,}"
     if isinstance(value, str) and value:
-        return one_line(value, 80)
+        return spelled_out(value, 80)
     return one_line(json.dumps(value, ensure_ascii=False, default=repr), 80)
 
 
@@ -84,6 +98,15 @@ def percent(share: float) -> str:
 def bounds(limit: "LimitCheck") -> str:
     sides = {"at least": limit.min, "at most": limit.max}
     return " and ".join(f"{side} {shown(at)}" for side, at in sides.items() if at is not None)
+
+
+def why_withheld(reason: "WithheldReason | None") -> str:
+    """Say why a metric has no value."""
+    if reason in FINDING_KINDS:
+        return f"the fault {reason} would make it misleading"
+    if reason and is_golden_absent(reason):
+        return "there are no goldens for this version of the renderer"
+    return _WITHHELD.get(reason or "") or (reason or "").replace("_", " ")
 
 
 def by_scene(problems: Mapping[str, str]) -> str:

@@ -14,8 +14,8 @@ from framegate.model.comparison import Comparison
 from framegate.model.outcome import Outcome
 from framegate.model.results import CheckResult
 from framegate.model.verdict import Problem, per_scene
-from framegate.model.wording import counted, listed, one_line
-from framegate.report.text import PROPOSAL_ADVICE
+from framegate.model.wording import counted, listed, one_line, spelled_out
+from framegate.report.text import BLESS_A_PROPOSAL
 
 # CI systems show a skipped test as green, so an inconclusive scene is a failure of its own type.
 _TAGS = {Outcome.ERROR: "error", Outcome.FAIL: "failure", Outcome.INCONCLUSIVE: "failure"}
@@ -50,7 +50,7 @@ def junit(result: CheckResult) -> str:
 def _case(name: str, causes: list[Problem], whole: Comparison, seconds: float) -> Element:
     """`causes` are worst first."""
     case = Element(
-        "testcase", classname="framegate", name=one_line(name, _LONGEST), time=f"{seconds:.3f}"
+        "testcase", classname="framegate", name=spelled_out(name, _LONGEST), time=f"{seconds:.3f}"
     )
     lines = []
     for cause in causes:
@@ -65,6 +65,10 @@ def _case(name: str, causes: list[Problem], whole: Comparison, seconds: float) -
 
 MAX_LIST_BYTES = 30_000  # GitHub takes comments of up to 65,536 characters
 
+_PROPOSAL_ADVICE = (
+    "If your machine renders differently, download `proposal.zip`, which holds this render, "
+    f"and run: `{BLESS_A_PROPOSAL}`"
+)
 _MARKS = {Outcome.ERROR: "💥", Outcome.FAIL: "❌", Outcome.INCONCLUSIVE: "⚠️", Outcome.PASS: "✅"}
 _OUR_HEADING = re.compile(rb"## \S+ framegate: ")
 _TOKEN = re.compile(r"(?P<code>`[^`]+`[,.;:]?)(?!\S)|\S+")
@@ -96,10 +100,10 @@ def summary(result: CheckResult) -> str:
     paragraphs = [
         f"## {_MARKS[whole.outcome]} framegate: {whole.outcome}",
         f"{len(row.scenes.keys() - troubled):,} of {scenes} passed. "
-        f"Held to: {_inert(one_line(result.baseline, 1000))}",
+        f"Compared with {_inert(one_line(result.baseline, 1000))}.",
         "\n".join(_within_budget(list(_items(whole)))),
         whole.next_command and f"{whole.advice}:\n\n{fence}sh\n{whole.next_command}\n{fence}",
-        PROPOSAL_ADVICE if result.proposal else "",
+        _PROPOSAL_ADVICE if result.proposal else "",
     ]
     return "\n\n".join(filter(None, paragraphs)) + "\n"
 

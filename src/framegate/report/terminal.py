@@ -76,30 +76,37 @@ def diff_view(result: DiffResult) -> Iterator[RenderableType]:
 
 
 def bless_view(result: BlessResult) -> Iterator[RenderableType]:
-    scenes = table("scene", "goldens", "frames", "pinned", "kept clip")
+    scenes = table("scene", "goldens", "frames", "frames saved as PNG", "copy of the clip")
     for name, scene in result.scenes.items():
         scenes.add_row(
             said(name), scene.state, f"{scene.n_frames:,}", spans(scene.pinned), scene.kept
         )
     written = sum(scene.state != "unchanged" for scene in result.scenes.values())
-    yield said(f"Blessed {counted(written, 'scene')}." if written else "Nothing changed.", "bold")
+    yield said(
+        f"Blessed {counted(written, 'scene')}."
+        if written
+        else "Nothing changed, so the goldens stay as they are.",
+        "bold",
+    )
     yield scenes
     for name, scene in result.scenes.items():
         yield from (said(f"Accepted for {name}: {each}") for each in scene.accepts)
-    if result.contact_sheet:
-        yield said(f"Look at the pinned frames, then commit goldens/: {near(result.contact_sheet)}")
+    if result.contact_sheet and written:
+        yield said(f"Check the frames in {near(result.contact_sheet)}, then commit goldens/.")
 
 
 def bisect_view(result: BisectResult) -> Iterator[RenderableType]:
     if not result.commit:
-        yield headline(result.outcome, "nothing changed for the worse between the two commits")
+        yield headline(result.outcome, "the two commits render the same, or no worse")
         return
     yield said(f"First bad commit: {result.commit} {result.subject}", "bold")
     for name, words in result.scenes.items():
         yield said(f"  {name}: {words}")
     if result.skipped:
         others = ", ".join(commit[:7] for commit in result.skipped)
-        yield said(f"These could not be rendered, and any may be the true one: {others}", "yellow")
+        yield said(
+            f"These could not be rendered, so the change may be in one of them: {others}", "yellow"
+        )
     yield said(f"{counted(result.rendered, 'commit')} rendered.", "dim")
 
 
@@ -107,7 +114,9 @@ def prune_view(result: PruneResult) -> Iterator[RenderableType]:
     for path, why in result.stale.items():
         yield said(f"{path}: {why}")
     for name, error in result.unchecked.items():
-        yield said(f'Left the builds of "{name}" alone: {error}', "yellow")
+        yield said(
+            f'Kept all goldens of "{name}", since it could not be rendered: {error}', "yellow"
+        )
     files = counted(len(result.stale), "file")
     if not result.stale:
         yield said("Nothing to prune.")

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from msgspec.structs import replace
 from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
@@ -10,6 +11,7 @@ from rich.text import Text
 from framegate.compare import format_comparison
 from framegate.model.outcome import Outcome
 from framegate.model.results import CheckResult, DemoResult, ExamResult, LeverOutcome, LeverResult
+from framegate.model.verdict import Problem
 from framegate.model.wording import counted, listed
 from framegate.project.location import report_path
 from framegate.report.terminal import (
@@ -23,31 +25,45 @@ from framegate.report.terminal import (
     table,
 )
 from framegate.report.terminal_panel import panels_of, run_view, tally
-from framegate.report.text import LEVER_KINDS, PROPOSAL_ADVICE
+from framegate.report.text import BLESS_A_PROPOSAL, LEVER_KINDS
 
 
 def check_text(result: CheckResult, *, verbose: bool = False) -> str:
-    outcomes = Counter(scene.outcome for scene in result.comparison.scenes.values())
-    outcomes[Outcome.ERROR] += len(result.run.row.errors)
-    heading = f"{result.outcome.upper()}: {tally(outcomes)}\nHeld to: {result.baseline}"
+    outcomes = (scene.outcome for scene in result.comparison.scenes.values())
+    counts = tally(result.outcome, outcomes, result.run.row)
+    heading = f"{result.outcome.upper()}: {counts}\nCompared with {result.baseline}."
     return format_comparison(result.comparison, heading=heading, verbose=verbose)
 
 
 def check_view(result: CheckResult, width: int | None = None) -> Iterator[RenderableType]:
     """With a `width`, every metric is shown too."""
-    yield led_by_outcome(result.outcome, check_text(result, verbose=bool(width)))
+    yield led_by_outcome(result.outcome, check_text(_without_errors(result), verbose=bool(width)))
     yield from panels_of(result.run.row, width) if width else ()
     if (page := report_path(result.run.root)).exists():
         yield said(f"\nReport: {near(page)}")
     if result.proposal:
-        yield said(f"Proposal: {near(result.proposal)}. {PROPOSAL_ADVICE}", "dim")
+        advice = f"To bless this render on another machine, copy {near(result.proposal)} there"
+        yield said(f"{advice} and run:\n  {BLESS_A_PROPOSAL}", "dim")
+
+
+def _without_errors(result: CheckResult) -> CheckResult:
+    """Only name the scenes whose errors went to standard error."""
+    if not (names := list(result.run.row.errors)):
+        return result
+    told = Problem("scene_error", Outcome.ERROR, "could not be run; see the error above", [], names)
+    others = [cause for cause in result.problems if cause.kind != "scene_error"]
+    return replace(result, comparison=replace(result.comparison, causes=[told, *others]))
 
 
 def demo_view(result: DemoResult, width: int) -> Iterator[RenderableType]:
     steps = {
-        "framegate bless: record the pixels": bless_view(result.blessed),
-        "framegate run: gate and measure them": run_view(result.run, width),
-        "framegate exam: prove that the checks can fail": exam_view(result.exam, width),
+        "framegate bless: accept today's frames as the right ones": bless_view(result.blessed),
+        "framegate run: compare a new render with them, and measure it": run_view(
+            result.run, width
+        ),
+        "framegate exam: break the scenes on purpose, to show that the checks notice": exam_view(
+            result.exam, width
+        ),
     }
     if result.mishap:
         steps["framegate check: on a copy in which the owl's beak grew"] = check_view(result.mishap)
@@ -72,26 +88,30 @@ _MOST_MISSES = 4
 
 def exam_view(result: ExamResult, width: int) -> Iterator[RenderableType]:
     if result.stopped:
-        yield headline(result.outcome, "no lever was pulled, since the baseline is unfit")
+        yield headline(result.outcome, "the exam stopped before it pulled a lever")
         yield said(result.stopped)
-        yield said("The exam needs a render that repeats and passes its gate. Run: framegate run")
+        yield said("Every scene must first pass, and render the same twice. Run: framegate check")
         return
     outcomes = Counter(lever.outcome for lever in result.levers.values())
-    tally = ", ".join(f"{outcomes[each]} {each}" for each in _STYLES if outcomes[each])
-    yield headline(result.outcome, f"{counted(len(result.levers), 'lever')}: {tally}")
+    counts = ", ".join(f"{outcomes[each]} {_spaced(each)}" for each in _STYLES if outcomes[each])
+    yield headline(result.outcome, f"{counted(len(result.levers), 'lever')}: {counts}")
     for grid in _grids(result, width):
         yield from ("", grid)
     yield ""
-    for name, lever in result.levers.items():
+    for name, lever in sorted(result.levers.items(), key=lambda item: item[1].outcome != "caught"):
         yield from _account(name, lever)
     if result.unmoved_metrics:
-        yield said(f"\nNo lever moved: {', '.join(result.unmoved_metrics)}.", "dim")
+        yield said(f"\nNo lever moved these metrics: {', '.join(result.unmoved_metrics)}.", "dim")
+
+
+def _spaced(outcome: LeverOutcome) -> str:
+    return outcome.replace("_", " ")
 
 
 def _grids(result: ExamResult, width: int) -> Iterator[Table]:
     scenes = list(result.baseline.row.scenes)
     if len(scenes) > MOST_COLUMNS:
-        grid = table("scenes per lever", *_STYLES)
+        grid = table("scenes per lever", *map(_spaced, _STYLES))
         for name, lever in result.levers.items():
             counts = Counter(scene.outcome for scene in lever.scenes.values())
             grid.add_row(said(name), *(str(counts[each]) for each in _STYLES))
@@ -101,18 +121,18 @@ def _grids(result: ExamResult, width: int) -> Iterator[Table]:
         grid = table("lever", *some)
         for name, lever in result.levers.items():
             outcomes = (lever.scenes[scene].outcome for scene in some)
-            grid.add_row(said(name), *(Text(outcome, _STYLES[outcome]) for outcome in outcomes))
+            grid.add_row(said(name), *(Text(_spaced(each), _STYLES[each]) for each in outcomes))
         yield grid
 
 
 def _account(name: str, lever: LeverResult) -> Iterator[Text]:
-    outcome = (lever.outcome, _STYLES[lever.outcome])
+    outcome = (_spaced(lever.outcome), _STYLES[lever.outcome])
     yield Text.assemble(
         said(name, "bold"), " ", outcome, said(f": {lever.what} ({LEVER_KINDS[lever.kind]})")
     )
     caught = [scene for scene in lever.scenes.values() if scene.outcome == "caught"]
     if witnesses := dict.fromkeys(witness for scene in caught for witness in scene.witnesses):
-        yield said(f"  witnesses: {', '.join(witnesses)}", "dim")
+        yield said(f"  Seen by {', '.join(witnesses)}", "dim")
     if lever.outcome == "missed":
         misses: dict[str, list[str]] = {}
         for scene, each in lever.scenes.items():

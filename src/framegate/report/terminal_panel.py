@@ -1,7 +1,7 @@
 """A scene's gate, findings and panel, at a terminal."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
 
 from rich.console import RenderableType
@@ -12,7 +12,7 @@ from framegate.compare.advice import mending_command
 from framegate.model.outcome import Outcome
 from framegate.model.results import Measurement, RunResult
 from framegate.model.row import Cell, Declaration, Declarations, Row, SceneBlock
-from framegate.model.wording import counted
+from framegate.model.wording import counted, why_withheld
 from framegate.report.terminal import (
     MOST_COLUMNS,
     STYLES,
@@ -23,15 +23,16 @@ from framegate.report.terminal import (
     said,
     table,
 )
-from framegate.report.text import BETTER, FAMILY_NAMES, number
+from framegate.report.text import BETTER, FAMILY_NAMES, number, scenes_headline
 
 _NAME_WIDTH, _COLUMN_WIDTH = 34, 11
+_WRITTEN_UNITS = ("px", "dB", "bytes", "LUFS", "LU", "dBTP")
 
 
 def measurement_view(result: Measurement) -> Iterator[RenderableType]:
     faults = sum(finding.fails for finding in result.scene.findings)
     verdict = counted(faults, "fault") if faults else "no fault found"
-    yield headline(result.outcome, f"{verdict} in {_form(result.scene)}")
+    yield headline(result.outcome, f"{verdict} in {result.name} ({_form(result.scene)})")
     yield from problem_lines(result.problems)
     yield ""
     declared = {
@@ -42,10 +43,9 @@ def measurement_view(result: Measurement) -> Iterator[RenderableType]:
 
 def run_view(result: RunResult, width: int) -> Iterator[RenderableType]:
     row = result.row
-    outcomes = Counter(scene.outcome for scene in row.scenes.values())
-    outcomes[Outcome.ERROR] += len(row.errors)
-    under = f" under the lever {row.mutation}" if row.mutation else ""
-    yield headline(result.outcome, tally(outcomes, under))
+    outcomes = (scene.outcome for scene in row.scenes.values())
+    under = f", with the lever {row.mutation} pulled" if row.mutation else ""
+    yield headline(result.outcome, tally(result.outcome, outcomes, row) + under)
     for name, scene in row.scenes.items():
         if scene.outcome is not Outcome.PASS or scene.findings or len(row.scenes) <= MOST_COLUMNS:
             mark = (f"{scene.outcome:<5}", STYLES[scene.outcome])
@@ -55,14 +55,14 @@ def run_view(result: RunResult, width: int) -> Iterator[RenderableType]:
     yield ""
     yield from map(said, result.notes)
     if result.row_path:
-        yield said(f"Row: {near(result.row_path)}")
+        yield said(f"These numbers are saved in {near(result.row_path)}")
     if not row.mutation and (command := mending_command(result.problems, result.project_options)):
         yield said(f"If today's render is what you meant, run: {command}")
 
 
-def tally(outcomes: Counter[Outcome], under: str = "") -> str:
-    told = ", ".join(f"{outcomes[each]:,} {each}" for each in reversed(Outcome) if outcomes[each])
-    return f"{counted(outcomes.total(), 'scene')}{under}: {told or 'nothing ran'}"
+def tally(outcome: Outcome, outcomes: Iterable[Outcome], row: Row) -> str:
+    """`outcomes` are those of the row's scenes that ran."""
+    return scenes_headline(outcome, Counter([*outcomes, *[Outcome.ERROR] * len(row.errors)]))
 
 
 def panels_of(row: Row, width: int) -> Iterator[RenderableType]:
@@ -95,13 +95,11 @@ def _explained(scene: SceneBlock, declared: dict[str, Declaration]) -> Table:
     panel.columns[0].no_wrap, panel.columns[1].justify = True, "right"
     for name in _by_family(panel, {name: each for name, each in declared.items() if name in cells}):
         cell, each = cells[name], declared[name]
-        unit = (
-            f" {each.unit}" if each.unit in ("px", "dB", "bytes") and cell.value is not None else ""
-        )
+        unit = f" {each.unit}" if each.unit in _WRITTEN_UNITS and cell.value is not None else ""
         better = BETTER[each.optimum.expect]
         meaning = f"{each.sentence} {better.capitalize()}." if better else each.sentence
         if cell.value is None:
-            meaning = f"Not measured: {cell.gate or cell.detail}"
+            meaning = f"Not measured: {why_withheld(cell.gate) or cell.detail}"
         panel.add_row(f"  {name}", _value(cell, each) + unit, said(meaning, "dim"))
     return panel
 

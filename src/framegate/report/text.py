@@ -1,9 +1,11 @@
 """Words and numbers as every report writes them."""
 
 import re
+from collections import Counter
 
+from framegate.model.outcome import Outcome
 from framegate.model.row import Value
-from framegate.model.wording import PLACEHOLDER_REASON, command_line, shown
+from framegate.model.wording import PLACEHOLDER_REASON, command_line, counted, shown
 
 FAMILY_NAMES = {
     "A": "Edges and colours",
@@ -16,9 +18,17 @@ FAMILY_NAMES = {
     "H": "Motion",
     "Q": "Every pixel after encoding",
     "V": "Perceptual scores",
+    "sound": "Sound",
 }
 LEVER_KINDS = {"setting": "a real setting", "filter": "a planted defect"}
 BETTER = {"minimize": "lower is better", "maximize": "higher is better", None: ""}
+BLESS_A_PROPOSAL = command_line("bless", "--from", "proposal.zip", "--reason", PLACEHOLDER_REASON)
+_HAPPENED = {
+    Outcome.PASS: "passed",
+    Outcome.INCONCLUSIVE: "could not be judged",
+    Outcome.FAIL: "failed",
+    Outcome.ERROR: "could not be run",
+}
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -35,7 +45,23 @@ def number(value: Value | None) -> str:
     return shown(value)
 
 
-_FROM_A_PROPOSAL = command_line("bless", "--from", "proposal.zip", "--reason", PLACEHOLDER_REASON)
-PROPOSAL_ADVICE = (
-    f"To bless this render on another machine, fetch the proposal and run: `{_FROM_A_PROPOSAL}`"
-)
+def scenes_headline(outcome: Outcome, counts: Counter[Outcome]) -> str:
+    """Say how many scenes ended in `outcome`, and in any other way short of a pass."""
+    if not (whole := counts.total()):
+        return "no scene was run"
+    if not counts[outcome]:
+        undecided = "nothing failed, but not everything could be compared"
+        return "the comparison failed" if outcome is Outcome.FAIL else undecided
+    others = [
+        f"{counts[each]:,} {_HAPPENED[each]}"
+        for each in (Outcome.FAIL, Outcome.INCONCLUSIVE)
+        if counts[each] and each is not outcome
+    ]
+    first = f"{share(counts[outcome], whole, 'scene')} {_HAPPENED[outcome]}"
+    return ", ".join([first, *others[:-1], *(f"and {last}" for last in others[-1:])])
+
+
+def share(part: int, whole: int, noun: str) -> str:
+    if part < whole:
+        return f"{part:,} of {counted(whole, noun)}"
+    return f"all {counted(whole, noun)}" if whole > 1 else f"the {noun}"

@@ -19,12 +19,12 @@ from framegate.model.results import (
     RunResult,
 )
 from framegate.model.verdict import per_scene
-from framegate.model.wording import counted, listed
+from framegate.model.wording import capitalised, counted, listed
 from framegate.report.page.history import history_review
 from framegate.report.page.readings import terms_of, words
 from framegate.report.page.scenes import diffed_scene, measured_scene, remark_of, scene_view
 from framegate.report.page.view import LeverView, Remark, Review, SceneView, Tone, Trials
-from framegate.report.text import LEVER_KINDS
+from framegate.report.text import LEVER_KINDS, scenes_headline, share
 
 Result = RunResult | CheckResult | ExamResult | DiffResult | Measurement | History
 
@@ -96,29 +96,7 @@ def _context(run: RunResult) -> Iterator[str]:
 
 
 def _headline(outcome: Outcome, scenes: list[SceneView]) -> str:
-    counts = Counter(scene.outcome for scene in scenes)
-    if not counts[outcome]:
-        undecided = "Nothing failed, but not all was compared"
-        return "The comparison failed" if outcome is Outcome.FAIL else undecided
-    happened = {
-        Outcome.PASS: "passed",
-        Outcome.INCONCLUSIVE: "could not be judged",
-        Outcome.FAIL: "failed",
-        Outcome.ERROR: "could not be run",
-    }
-    others = [
-        f"{counts[each]:,} {happened[each]}"
-        for each in (Outcome.FAIL, Outcome.INCONCLUSIVE)
-        if counts[each] and each is not outcome
-    ]
-    first = f"{_share(counts[outcome], len(scenes), 'scene')} {happened[outcome]}"
-    return ", ".join([first, *others[:-1], *(f"and {last}" for last in others[-1:])])
-
-
-def _share(part: int, whole: int, noun: str) -> str:
-    if part < whole:
-        return f"{part:,} of {counted(whole, noun)}"
-    return f"All {counted(whole, noun)}" if whole > 1 else f"The {noun}"
+    return capitalised(scenes_headline(outcome, Counter(scene.outcome for scene in scenes)))
 
 
 def _check(check: CheckResult) -> Review:
@@ -126,10 +104,10 @@ def _check(check: CheckResult) -> Review:
     review = _run(check.run, whole)
     review.verb, review.outcome = "check", check.outcome
     review.headline = _headline(check.outcome, review.scenes)
-    review.context.append(f"held to {check.baseline}")
+    review.context.append(f"compared with {check.baseline}")
     cards = {scene.name for scene in review.scenes}
     review.remarks[:0] = [
-        remark_of(cause, f"in {listed(cause.scenes)}" if cause.scenes else "")
+        remark_of(cause, f"({listed(cause.scenes)})" if cause.scenes else "")
         for cause in whole.causes
         if cards.isdisjoint(cause.scenes) or not (cause.title or cause.outcome is Outcome.PASS)
     ] + [Remark("note", "", caveat) for caveat in whole.caveats]
@@ -152,15 +130,24 @@ def _exam(exam: ExamResult) -> Review:
     escaped = sum(lever.outcome != "caught" for lever in pulled)
     if exam.stopped:
         review.headline = "The exam stopped before it pulled a lever"
-        review.remarks.insert(0, Remark("inconclusive", "The baseline is unfit", exam.stopped))
+        review.remarks.insert(
+            0,
+            Remark(
+                "inconclusive",
+                "Every scene must first pass, and render the same twice",
+                exam.stopped,
+            ),
+        )
     elif not pulled:
         review.headline = "No lever could be pulled"
     elif escaped:
-        review.headline = f"{_share(escaped, len(pulled), 'lever')} went uncaught"
+        review.headline = capitalised(f"{share(escaped, len(pulled), 'lever')} went uncaught")
     else:
         review.headline = "Every lever that was pulled was caught"
     if exam.unmoved_metrics:
-        review.remarks.append(Remark("note", "No lever moved", ", ".join(exam.unmoved_metrics)))
+        review.remarks.append(
+            Remark("note", "Metrics that no lever moved", ", ".join(exam.unmoved_metrics))
+        )
     return review
 
 

@@ -17,9 +17,10 @@ export function metricsTable({ readings, colours = [] }, terms) {
   ].filter(([field]) => readings.some((reading) => reading[field]));
   const groupOf = (reading) =>
     needsAttention(reading) ? NEEDS_ATTENTION : (terms[reading.metric]?.family ?? "Other");
-  const groups = [
-    ...new Set([...readings.filter(needsAttention).map(groupOf), ...readings.map(groupOf).sort()]),
-  ];
+  const families = Object.values(terms).map((term) => term.family);
+  const groups = [...new Set([NEEDS_ATTENTION, ...families, "Other"])].filter((group) =>
+    readings.some((reading) => groupOf(reading) === group),
+  );
   const head = el(
     "tr",
     {},

@@ -67,7 +67,7 @@ function fillScene(body, number) {
         el(
           "p",
           { class: "command" },
-          el("span", {}, "If this picture is right, run"),
+          el("span", {}, "If this is what you meant, run"),
           el("code", {}, details.command),
         ),
       ),
