@@ -74,7 +74,7 @@ def test_the_exams_table_tells_the_outcomes_apart(blessed):
     )
     ended = cli("exam", "frozen", "idle", "odd", cwd=blessed)
     assert ended.status == 1
-    assert ended.out.startswith("FAIL: 3 levers: 1 caught, 1 not_applied, 1 unsupported")
+    assert ended.out.startswith("FAIL: 3 levers: 1 caught, 1 not applied, 1 unsupported")
     assert "Seen by golden_identity, repeated_frame_fraction" in ended.out
 
 

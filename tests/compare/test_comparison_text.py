@@ -98,7 +98,9 @@ def test_the_text_says_what_happened_and_ends_with_what_to_run(edits, said, comm
 
 
 def test_an_unknown_build_is_called_unknown():
-    assert "the encoder's version is unknown" in text_of({}, both={f"{ENCODE}/encoder_build": "unknown"})
+    assert "the encoder's version is unknown" in text_of(
+        {}, both={f"{ENCODE}/encoder_build": "unknown"}
+    )
 
 
 def test_a_missed_lever_shows_its_witnesses_and_the_refusal_that_cost_it_one():

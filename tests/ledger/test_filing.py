@@ -25,6 +25,6 @@ def test_out_puts_no_unfit_row_in_the_ledger(tmp_path):
 
 def test_a_video_that_does_not_pair_with_its_frames_is_filed_only_if_accepted(tmp_path):
     path, [note] = deliver_row(tmp_path, row_with(fault()), None)
-    assert (path, "does not pair" in note, any(tmp_path.iterdir())) == (None, True, False)
+    assert (path, "length or size differs" in note, any(tmp_path.iterdir())) == (None, True, False)
     path, notes = deliver_row(tmp_path, row_with(fault(accepted=True)), None)
     assert (path.parent.name, notes) == ("ledger", [])

@@ -44,7 +44,10 @@ def test_a_scene_that_crashed_stays_an_error():
         ([shard(2, ["b"], {"provenance/git/sha": "b" * 40})], "different commits"),
         ([shard(2, ["b"], {"provenance/git/dirty": True})], "uncommitted"),
         ([shard(2, ["b"], {"mutation": "blur"})], "different levers"),
-        ([shard(2, ["b"], {"metric_declarations/metrics/ssim/version": 2})], "versions of framegate"),
+        (
+            [shard(2, ["b"], {"metric_declarations/metrics/ssim/version": 2})],
+            "versions of framegate",
+        ),
         ([shard(2, ["b"], {"shard/scenes": ["a", "b"]})], "lists of scenes"),
         ([shard(2, [])], "b should be in exactly one shard"),
         ([shard(2, ["b", "c"])], "c should be in exactly one shard"),
