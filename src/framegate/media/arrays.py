@@ -11,6 +11,7 @@ from framegate.pixels.frame import Pixels
 
 _EXACT_MODES = {"1", "L", "LA", "P", "PA", "RGB", "RGBA", "RGBX"}
 _SLACK = 0.5 / 255  # floats may overshoot their scale by what rounds away
+_SAMPLES_IN_CACHE = 2**15  # floats are converted in parts that stay in the processor's cache
 _SAY_THE_SCALE = "Return uint8, which has only one reading."
 
 
@@ -38,8 +39,12 @@ class ArrayReader:
                 f"the frame's floats span {low:g}…{high:g}, but the clip's scale is 0…{scale}. "
                 f"Clip them to one scale. {_SAY_THE_SCALE}"
             )
-        codes = np.rint(np.multiply(array, 255 / scale, dtype=np.float64))
-        return np.asarray(codes.clip(0, 255), np.uint8)
+        codes = np.empty(array.shape, np.uint8)
+        height = max(_SAMPLES_IN_CACHE // array[0].size, 1)
+        for top in range(0, len(array), height):
+            scaled = np.multiply(array[top : top + height], 255 / scale, dtype=np.float64)
+            codes[top : top + height] = np.rint(scaled, out=scaled).clip(0, 255, out=scaled)
+        return codes
 
     def _scale_for(self, brightest: float) -> int:
         """Let the first frame that is not black decide, so that a later dark one cannot flip it."""

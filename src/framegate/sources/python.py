@@ -3,7 +3,6 @@
 import time
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, closing, contextmanager
-from itertools import count
 from typing import Any
 
 from framegate.errors import FramegateError
@@ -11,11 +10,12 @@ from framegate.media.clip import Clip, Renderer, once
 from framegate.media.stills import image_frame
 from framegate.model.notation import DEFAULT_RATE
 from framegate.model.spec import SceneSpec
-from framegate.pixels.frame import Frame, packed_frame
+from framegate.pixels.frame import Frame
 from framegate.sources import python_host
+from framegate.sources.bands import BandReader
 from framegate.sources.child_process import ChildProcess
 from framegate.sources.processes import Processes, died
-from framegate.sources.python_host import FORKS, Done, Failed, Ready, Request
+from framegate.sources.python_host import FORKS, Done, Drawn, Failed, Ready, Request
 from framegate.sources.resources import SharedResources
 
 
@@ -26,7 +26,7 @@ def open_python(spec: SceneSpec, resources: SharedResources) -> Iterator[Clip]:
     with closing(_answers(spec, request, resources, idle)) as answers:
         ready: Ready = next(answers)
         yield Clip(
-            once(map(_frame, count(), answers)),
+            once(_frames(answers)),
             len(request.times),
             spec.declared_rate or DEFAULT_RATE,
             Renderer("resvg", ready.resvg_build) if ready.resvg_build else Renderer("python"),
@@ -35,8 +35,15 @@ def open_python(spec: SceneSpec, resources: SharedResources) -> Iterator[Clip]:
         )
 
 
-def _frame(index: int, drawn: Any) -> Frame:
-    return (image_frame if drawn.is_png else packed_frame)(f"frame {index}", drawn.data)
+def _frames(answers: Iterator[Drawn]) -> Iterator[Frame]:
+    reader = BandReader()
+    for index, (picture,) in enumerate(answers):
+        name = f"frame {index}"
+        yield (
+            image_frame(name, picture)
+            if isinstance(picture, bytes)
+            else reader.frame_of(name, picture)
+        )
 
 
 def _asked(host: ChildProcess, request: Request, timeout: float) -> Iterator[Any]:

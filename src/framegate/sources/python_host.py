@@ -22,7 +22,7 @@ from framegate.errors import FramegateError
 from framegate.media.arrays import ArrayReader
 from framegate.media.svg import RESVG_BUILD, png_of_svg
 from framegate.model.wording import nearest
-from framegate.pixels.frame import pack
+from framegate.sources.bands import Bands, BandWriter
 from framegate.sources.child_process import Caller
 
 FORKS = sys.platform == "linux"
@@ -43,8 +43,7 @@ class Ready(NamedTuple):
 
 
 class Drawn(NamedTuple):
-    data: bytes
-    is_png: bool
+    picture: Bands | bytes  # the bytes are a PNG
 
 
 class Failed(NamedTuple):
@@ -58,7 +57,7 @@ class Done(NamedTuple):
 def serve() -> None:
     caller = Caller()
     # What numpy and imagecodecs load on first use is loaded once here, rather than in every fork.
-    pack(ArrayReader().read([[0]]))
+    BandWriter().bands_of(ArrayReader().read([[0]]))
     reseed = importlib.import_module("numpy.random").seed
     gc.freeze()  # or a fork's first collection would copy every page that holds an object
     for request in caller.messages:
@@ -103,17 +102,17 @@ def _messages(request: Request) -> Iterator[Ready | Drawn | Done]:
     takes_any = any(each.kind is each.VAR_KEYWORD for each in parameters)
     # A knob in [defaults] reaches every scene, also those that have no use for it.
     knobs = {name: value for name, value in request.knobs.items() if takes_any or name in named}
-    reader = ArrayReader()
+    reader, writer = ArrayReader(), BandWriter()
     for index, t in enumerate(request.times):
         try:
             drawn = draw(t, **knobs)
             is_svg = isinstance(drawn, str)
-            data = png_of_svg(drawn) if is_svg else pack(reader.read(drawn))
+            picture = png_of_svg(drawn) if is_svg else writer.bands_of(reader.read(drawn))
         except Exception as error:
             raise FramegateError(f"frame {index}: {_described(error, request.root)}") from error
         if index == 0:
             yield Ready(frozenset(named), takes_any, RESVG_BUILD if is_svg else None)
-        yield Drawn(data, is_svg)
+        yield Drawn(picture)
     yield Done()
 
 
