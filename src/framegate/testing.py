@@ -142,7 +142,9 @@ class FrameGate:
         """`frames` are arrays or PIL images. `name` tells apart several clips of one test."""
         __tracebackhide__ = True
         test, reason = self._request.node, self._request.config.getoption("framegate_bless")
-        scene = ".".join([*test.nodeid.split("::")[1:], *([name] if name else [])])
+        # Not the node's id, to which xdist's `loadgroup` adds the name of a group.
+        names = [node.name for node in test.listchain() if isinstance(node, pytest.Class)]
+        scene = ".".join([*names, test.name.replace("::", "."), *([name] if name else [])])
         if scene in self._names:
             pytest.fail("this test gates two clips. Give each its own `name`.", pytrace=False)
         self._names.add(scene)

@@ -5,6 +5,7 @@ import sys
 from support import SLIDE, write_project
 
 import framegate
+from framegate.golden.store import folder_name
 
 TESTS = """
 from scene import draw
@@ -68,3 +69,17 @@ def test_the_goldens_of_a_removed_scene_fail_and_a_scene_without_any_is_skipped(
     write_project(tmp_path, ungated + 'accept = ["golden_frames_undeclared"]')
     tally, said = pytest_in(tmp_path, "framegate.toml")
     assert (tally, "framegate prune --delete" in said) == ("1 failed, 1 skipped", True)
+
+
+def test_the_fixtures_goldens_keep_their_name_in_a_group_of_xdist(tmp_path):
+    grouped = (
+        "import pytest\nfrom scene import draw\n"
+        "class TestClips:\n"
+        "    @pytest.mark.parametrize('name', ['a::b@c'])\n"
+        "    def test_ends(self, framegate_gate, name): framegate_gate([draw(0.0), draw(0.4)])\n"
+    )
+    as_xdist_3_8 = "def pytest_collection_modifyitems(items): items[0]._nodeid += '@slow'"
+    root = write_project(tmp_path, test_clip=grouped, conftest=as_xdist_3_8)
+    assert pytest_in(root, "--framegate-bless", "first look")[0] == "1 skipped"
+    (folder,) = (root / "test_clip_frames/goldens").iterdir()
+    assert folder.name == folder_name("TestClips.test_ends[a.b@c]")
