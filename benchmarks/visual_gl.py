@@ -46,6 +46,7 @@ _IN_WEBGL = """([sources, vertices, texture, side, [width, height], antialias]) 
   return pixels.toBase64();
 }"""
 _TEXTURE, _RGB, _RGBA, _BYTE, _FLOAT, _END = 0x0DE1, 0x1907, 0x1908, 0x1401, 0x1406, 0x3038
+_FRAME, _DRAW_FRAME = 0x8D40, 0x8CA9
 
 
 def drawn(driver: str, vertices, texture, size: tuple[int, int], samples: int):
@@ -79,7 +80,7 @@ def _process(_driver: str) -> ProcessPoolExecutor:
 def _libraries(driver: str):
     os.environ |= {"GALLIUM_DRIVER": driver, "EGL_PLATFORM": "surfaceless"}
     egl, gl = ctypes.CDLL("libEGL.so.1"), ctypes.CDLL("libGLESv2.so.2")
-    for maker in (egl.eglGetDisplay, egl.eglCreateContext, egl.eglCreatePbufferSurface):
+    for maker in (egl.eglGetDisplay, egl.eglCreateContext):
         maker.restype = c_void_p
     display = c_void_p(egl.eglGetDisplay(None))
     assert egl.eglInitialize(display, None, None), driver
@@ -94,16 +95,19 @@ def _numbers(*values: int):
 def _context(driver: str, size: tuple[int, int], samples: int):
     egl, gl, display = _libraries(driver)
     config, found = c_void_p(), c_int()
-    channels = (each for key in (0x3021, 0x3022, 0x3023, 0x3024) for each in (key, 8))
-    wanted = _numbers(0x3033, 1, 0x3040, 4, 0x3025, 24, 0x3031, samples, *channels)
-    egl.eglChooseConfig(display, wanted, byref(config), 1, byref(found))
-    assert found.value, (driver, samples)
-    surface = egl.eglCreatePbufferSurface(
-        display, config, _numbers(0x3057, size[0], 0x3056, size[1])
-    )
-    context = egl.eglCreateContext(display, config, None, _numbers(0x3098, 2))
-    current = display, c_void_p(surface), c_void_p(surface), c_void_p(context)
-    egl.eglMakeCurrent(*current)
+    egl.eglChooseConfig(display, _numbers(0x3033, 1, 0x3040, 4), byref(config), 1, byref(found))
+    context = c_void_p(egl.eglCreateContext(display, config, None, _numbers(0x3098, 3)))
+    egl.eglMakeCurrent(*(current := (display, None, None, context)))
+    buffers, frames = (c_int * 3)(), (c_int * 2)()  # frame 1 is drawn in, and resolved into 2
+    gl.glGenRenderbuffers(3, buffers)
+    gl.glGenFramebuffers(2, frames)
+    parts = (1, 0x8CE0, 0x8058, samples), (1, 0x8D00, 0x81A6, samples), (2, 0x8CE0, 0x8058, 0)
+    for buffer, (frame, attachment, layout, count) in zip(buffers, parts, strict=True):
+        gl.glBindFramebuffer(_FRAME, frame)
+        gl.glBindRenderbuffer(0x8D41, buffer)
+        gl.glRenderbufferStorageMultisample(0x8D41, count, layout, *size)
+        gl.glFramebufferRenderbuffer(_FRAME, attachment, 0x8D41, buffer)
+    gl.glViewport(0, 0, *size)
     gl.glGetString.restype = c_char_p
     assert driver in gl.glGetString(0x1F01).decode(), gl.glGetString(0x1F01)
     program = gl.glCreateProgram()
@@ -131,8 +135,12 @@ def _in_mesa(driver: str, vertices, texture, size: tuple[int, int], samples: int
     for index, (start, count) in enumerate(((0, 4), (4, 3), (7, 3))):
         first = c_void_p(vertices.ctypes.data + 4 * start)
         gl.glVertexAttribPointer(index, count, _FLOAT, 0, 40, first)
+    gl.glBindFramebuffer(_FRAME, 1)
     gl.glClear(0x4100)
     gl.glDrawArrays(4, 0, len(vertices))
+    gl.glBindFramebuffer(_DRAW_FRAME, 2)
+    gl.glBlitFramebuffer(0, 0, *size, 0, 0, *size, 0x4000, 0x2600)
+    gl.glBindFramebuffer(_FRAME, 2)
     pixels = np.empty((size[1], size[0], 4), np.uint8)
     gl.glReadPixels(0, 0, *size, _RGBA, _BYTE, c_void_p(pixels.ctypes.data))
     assert not gl.glGetError()

@@ -24,19 +24,20 @@ class Limits(NamedTuple):
     spot_of_step: float
     area: tuple[float, float]
     area_of_range: float
-    stroke: float
+    stroke: tuple[float, float]
     stroke_of_range: float
     sharpness: float
 
 
-CLEAN = Limits((4.0, 4.0), 0.10, 0.15, (3.5, 4.0), 0.1, 4, 0.2, 1.3)
-CODED = Limits((9.0, 18.0), 0.10, 0.10, (3.5, 5.0), 0.3, 4, 0.1, 1.3)
+CLEAN = Limits((4.0, 4.0), 0.10, 0.15, (3.5, 4.0), 0.1, (2, 2), 0.04, 1.3)
+CODED = Limits((13.0, 28.0), 0.10, 0.10, (3.5, 5.0), 0.3, (1.3, 3.5), 0.025, 1.3)
 
 _GRAIN_TO_PEAK, _MOST_GRAIN = 5.0, 22.0
 _CELL_ERROR, _AREA_ERRORS = 1.0, 4.0
-_MOVE_FITS, _LEAST_GAP, _MOVED_CELLS = 4.0, 300.0, 5.5
+_MOVE_FITS, _LEAST_GAP, _MOVED_CELLS = 6.0, 900.0, 4.0
+_CLEAR_GRAIN, _FITS_IN_GRAIN = 5.0, 2.4
 _LEAST_DELAY, _DELAY_FITS, _LEAST_PACE, _LEAST_PACES, _MEMORY = 0.7, 0.7, 1.5, 300.0, 0.85
-_LOCAL_SHARPNESS, _LEAST_SHARPNESS = 2.0, 30.0
+_LOCAL_SHARPNESS, _LEAST_SHARPNESS = 2.5, 60.0
 
 
 def spot(pair: Likeness, coded: bool, grain: Grid) -> Grid:
@@ -85,18 +86,28 @@ def stroke(pair: Likeness, coded: bool) -> Grid:
     low_old, high_old, low_new, high_new = pair.bounds
     ranges = np.minimum(high_old - low_old, high_new - low_new)
     edges = ranges.max(axis=0) > 24
-    allowed = (ranges * np.float32(limits.stroke_of_range) + np.float32(limits.stroke)) * edges
-    sums, allowed = (
-        _widened(_widened(_pooled(np.add, each, 2), 1), 2) for each in (pair.bias * edges, allowed)
+    sums, contrasts, cells = (
+        _widened(_widened(_pooled(np.add, each.astype(np.float32), 2), 1), 2) for each in (pair.bias * edges, ranges * edges, edges)
     )
-    shares: Grid = (abs(sums) / (allowed + 60)).max(axis=0)
+    sums, floor = abs(sums), _by_plane(limits.stroke, pair) * (cells + 12)
+    # Bolder or thinner anti-aliasing takes the same share of every channel's contrast.
+    weight = np.minimum(((sums + floor / 2) / (contrasts + 1))[1:].min(axis=0), 0.25)
+    shares: Grid = (sums / (floor + contrasts * (limits.stroke_of_range + weight))).max(axis=0)
     return shares
 
 
-def move(pair: Likeness, _coded: bool) -> Grid:
+def move(pair: Likeness, coded: bool, grain: Grid) -> Grid:
     """Several cells fit the old picture much better once that is shifted by a pixel."""
-    votes = (pair.gap / (_MOVE_FITS * pair.shifted_gaps + _LEAST_GAP) * 2 - 1).clip(0, 1)
-    shares: Grid = _widened(_widened(_pooled(np.add, votes, 2), 1), 2).max(axis=0) / _MOVED_CELLS
+    # What a shift leaves unexplained may lie just outside the cell.
+    left = np.concatenate(
+        [
+            _along(np.maximum, pair.shifted_gaps[:2]),
+            _along(np.maximum, pair.shifted_gaps[2:].swapaxes(1, 2)).swapaxes(1, 2),
+        ]
+    )
+    better = np.where(grain[0] > _CLEAR_GRAIN, np.float32(_FITS_IN_GRAIN), np.float32(_MOVE_FITS))
+    votes = (pair.gap / (better * left + _LEAST_GAP) * 2 - 1).clip(0, 1)
+    shares: Grid = _widened(_widened(_pooled(np.add, votes, 2), 1), 2).max(axis=0) / (_MOVED_CELLS * (1 + coded))
     return shares
 
 
@@ -117,7 +128,7 @@ def shares_of(pair: Likeness, *, coded: bool) -> tuple[Grid, bool]:
         spot(pair, coded, grain),
         area(pair, coded),
         stroke(pair, coded),
-        move(pair, coded),
+        move(pair, coded, grain),
         sharpness(pair, coded),
     )
     return np.maximum.reduce(tests), bool(grain.mean() > CLEAN.spot[0] / 2)
@@ -172,12 +183,15 @@ def _range_around(grid: Grid) -> Grid:
 
 def _around(combine: np.ufunc, grid: NDArray[Any]) -> NDArray[Any]:
     """Combine each entry with its eight neighbours."""
-    for _ in range(2):
-        wider = grid.copy(order="K")
-        combine(wider[..., 1:], grid[..., :-1], out=wider[..., 1:])
-        combine(wider[..., :-1], grid[..., 1:], out=wider[..., :-1])
-        grid = wider.swapaxes(-1, -2)
-    return grid
+    return _along(combine, _along(combine, grid).swapaxes(-1, -2)).swapaxes(-1, -2)
+
+
+def _along(combine: np.ufunc, grid: NDArray[Any]) -> NDArray[Any]:
+    """Combine each entry with its two neighbours along the last axis."""
+    wider = grid.copy(order="K")
+    combine(wider[..., 1:], grid[..., :-1], out=wider[..., 1:])
+    combine(wider[..., :-1], grid[..., 1:], out=wider[..., :-1])
+    return wider
 
 
 def _pooled(combine: np.ufunc, grid: Grid, side: int) -> Grid:

@@ -1,6 +1,5 @@
 """The kept clip of a visual scene, which is its reference and so may lose next to nothing."""
 
-import hashlib
 import io
 import tempfile
 from collections.abc import Iterator
@@ -13,50 +12,52 @@ from framegate.changes.visual import Tolerance, VisualMatch, is_coded, visual_ma
 from framegate.errors import GoldenError
 from framegate.files import writing
 from framegate.golden.capture import Capture, gate_digest
-from framegate.golden.kept import Keeper
+from framegate.golden.kept import kept, pixels_of
+from framegate.golden.kept_encoder import KeptEncoder
 from framegate.golden.record import KeptClip
 from framegate.golden.reference import open_kept
 from framegate.media.clip import Clip, Size
 from framegate.threads import in_order
 
 MAX_FAITHFUL_MB = 400
-_QUANTISERS = (18, 10)  # of x264, the coarser first
+_QUANTISERS = (12, 6)  # of x264, the coarser first
 _MOST_SHARE = 0.35  # of the visual match's limit that the copy's own error may take up
 _WORTH_A_LOSS = 0.5  # of the lossless size
 
 
 def faithful_clip(capture: Capture, keep_mb: float) -> tuple[KeptClip, bytes]:
     """Keep a video's own stream, or all pixels. Beyond `keep_mb`, a much smaller copy will do."""
-
-    def kept(content: bytes, *, lossless: bool) -> tuple[KeptClip, bytes]:
-        return KeptClip(hashlib.sha256(content).hexdigest(), lossless, keep_mb), content
-
-    clip, keeper = capture.clip, Keeper(capture.rate, keep_mb)
-    most = MAX_FAITHFUL_MB * 1e6
+    clip, encoder, most = capture.clip, KeptEncoder(capture.rate), MAX_FAITHFUL_MB * 1e6
     if clip.finished and (stream := _stream_of(clip.finished, most)) and _equals(stream, capture):
-        return kept(stream, lossless=True)
-    whole = keeper.in_rgb(clip, 0, most)
-    if whole is None or len(whole) > keep_mb * 1e6:
-        for quantiser in _QUANTISERS:
-            copy = keeper.in_rgb(clip, quantiser, _WORTH_A_LOSS * len(whole) if whole else most)
-            if copy is None:
-                break
-            if matched_with(copy, [""] * len(capture.digests), capture).worst[0] <= _MOST_SHARE:
-                return kept(copy, lossless=False)
+        return kept(stream, keep_mb, lossless=True)
+
+    def encoded(quantiser: int, budget: float) -> bytes | None:
+        with suppress(av.FFmpegError):  # such as a picture that is too large for the encoder
+            while encoder.fits_rgb24 if quantiser else encoder.can_be_exact:
+                if attempt := encoder.attempt(pixels_of(clip), quantiser, budget, in_rgb=True):
+                    return attempt.content
+        return None
+
+    whole = encoded(0, most)
+    for quantiser in _QUANTISERS if whole is None or len(whole) > keep_mb * 1e6 else ():
+        if not (copy := encoded(quantiser, _WORTH_A_LOSS * len(whole) if whole else most)):
+            break
+        if matched_with(copy, [""] * len(capture.digests), capture).worst[0] <= _MOST_SHARE:
+            return kept(copy, keep_mb, lossless=False)
     if whole is None:
         raise GoldenError(
-            f"a visual match needs a faithful copy of the frames, and none fits in one video of "
-            f"{MAX_FAITHFUL_MB} MB. Split the scene, or render it smaller."
+            "a visual match needs a faithful copy of the frames, and none fits in one video of "
+            f"{MAX_FAITHFUL_MB} MB. Split the scene, or render it smaller and at one bit depth."
         )
-    return kept(whole, lossless=True)
+    return kept(whole, keep_mb, lossless=True)
 
 
 def matched_with(content: bytes, digests: list[str], capture: Capture) -> VisualMatch:
     """Hold a render to a kept clip that is not yet written, and whose frames had `digests`."""
-    with opened(content, capture.clip.size) as kept:
+    with opened(content, capture.clip.size) as copy:
         tolerance = Tolerance(is_coded(capture.clip))
         return visual_match(
-            kept, capture.clip, (digests, capture.digests), tolerance, capture.ignore
+            copy, capture.clip, (digests, capture.digests), tolerance, capture.ignore
         )
 
 
@@ -86,8 +87,8 @@ def _stream_of(video: Path, most: float) -> bytes | None:
 
 def _equals(content: bytes, capture: Capture) -> bool:
     """A container may have cropped, turned or trimmed what its stream shows."""
-    with opened(content, capture.clip.size) as kept:
+    with opened(content, capture.clip.size) as copy:
         digests = in_order(
-            lambda frame: gate_digest(frame.load(), capture.ignore), kept.frames(), kept.pixels
+            lambda frame: gate_digest(frame.load(), capture.ignore), copy.frames(), copy.pixels
         )
         return list(digests) == capture.digests

@@ -24,10 +24,10 @@ class Likeness(NamedTuple):
     bias: Grid  # the mean difference
     mean: Grid  # of the old picture
     bounds: Bytes  # the lowest and highest old value, then the lowest and highest new one
-    # Sums of squares, over luma:
-    gap: Grid  # of the difference
+    # Sums of squares:
+    gap: Grid  # of the difference, in all channels
     shifted_gaps: Grid  # the same, with the old picture shifted by a pixel in each direction
-    sharpness: Grid  # of the steps between neighbours, in the old picture and in the new
+    sharpness: Grid  # of the steps between neighbours in luma, in the old picture and in the new
     greatest: int  # difference of any sample
 
 
@@ -58,7 +58,7 @@ def likeness(old: Bytes, new: Bytes) -> Likeness:
         _differences(old[at], new[at], words, peak[at], bias[at], mean[at])
         _bounds(old[at], limits, bounds[0, at], bounds[1, at])
         _bounds(new[at], limits, bounds[2, at], bounds[3, at])
-    _luma_sums(old[0], new[0], np.empty((_SUMS, width), np.int32), sums)
+    _squared_gaps(old, new, np.empty((_SUMS, width), np.int32), sums)
     samples = [each.reshape(-1, each.shape[2], 1) for each in (old, new)]
     greatest = int(greatest_gaps(samples[0], samples[1], 256).max())
     return Likeness(peak, bias, mean, bounds, sums[0], sums[1:5], sums[5:], greatest)
@@ -132,21 +132,21 @@ def _bounds(plane: Bytes, limits: Bytes, lowest: Bytes, highest: Bytes) -> None:
 
 
 @kernel
-def _luma_sums(old: Bytes, new: Bytes, columns: NDArray[np.int32], sums: Grid) -> None:
+def _squared_gaps(old: Bytes, new: Bytes, columns: NDArray[np.int32], sums: Grid) -> None:
     left, right = _MARGIN - 1, _MARGIN + 1
     for band in range(sums.shape[1]):
         columns[:] = 0
         for y in range(band * CELL + _MARGIN, (band + 1) * CELL + _MARGIN):
-            before, after = old[y, _MARGIN:], new[y, _MARGIN:]
-            _add_squares(before, after, columns[0])
-            _add_squares(old[y, left:], after, columns[1])
-            _add_squares(old[y, right:], after, columns[2])
-            _add_squares(old[y - 1, _MARGIN:], after, columns[3])
-            _add_squares(old[y + 1, _MARGIN:], after, columns[4])
-            _add_squares(before, old[y, right:], columns[5])
-            _add_squares(before, old[y + 1, _MARGIN:], columns[5])
-            _add_squares(after, new[y, right:], columns[6])
-            _add_squares(after, new[y + 1, _MARGIN:], columns[6])
+            for plane in range(1, len(old)):
+                before, after = old[plane], new[plane, y, _MARGIN:]
+                _add_squares(before[y, _MARGIN:], after, columns[0])
+                _add_squares(before[y, left:], after, columns[1])
+                _add_squares(before[y, right:], after, columns[2])
+                _add_squares(before[y - 1, _MARGIN:], after, columns[3])
+                _add_squares(before[y + 1, _MARGIN:], after, columns[4])
+            for luma, steps in ((old[0], columns[5]), (new[0], columns[6])):
+                _add_squares(luma[y, _MARGIN:], luma[y, right:], steps)
+                _add_squares(luma[y, _MARGIN:], luma[y + 1, _MARGIN:], steps)
         for each in range(_SUMS):
             _add_fours(columns[each], 1.0, sums[each, band])
 
