@@ -88,7 +88,9 @@ class Drawing:
 
 def _with_outlines(svg: str) -> str:
     """Text that is set differently is a change, so every rasteriser is given the same outlines."""
-    svg = re.sub(r'<rect x="(.{1,24})" y="(.{1,24})" width="[^"]+" height="[^"]+" rx="6"/>', _card, svg)
+    svg = re.sub(
+        r'<rect x="(.{1,24})" y="(.{1,24})" width="[^"]+" height="[^"]+" rx="6"/>', _card, svg
+    )
     text = r'<text x="(.+?)" y="(.+?)" font-size="(.+?)" font-family="(.+?)">(.+?)</text>'
     return re.sub(text, lambda found: _outlines(*found.groups()), svg)
 
@@ -97,7 +99,9 @@ def _card(found: re.Match) -> str:
     """CairoSVG gives a rounded rectangle corners of another shape, which is more than noise."""
     x, y = (-float(each) - 6 for each in found.groups())
     corners = [(x, y, 0, 1), (-x, y, -1, 0), (-x, -y, 0, -1), (x, -y, 1, 0)]
-    arcs = (f"{x + 6 * dy} {y - 6 * dx}A6 6 0 0 1 {x + 6 * dx} {y + 6 * dy}" for x, y, dx, dy in corners)
+    arcs = (
+        f"{x + 6 * dy} {y - 6 * dx}A6 6 0 0 1 {x + 6 * dx} {y + 6 * dy}" for x, y, dx, dy in corners
+    )
     return f'<path d="M{"L".join(arcs)}Z"/>'
 
 

@@ -1,6 +1,7 @@
 """`diff`: two clips on decoded pixels, with no project."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import zip_longest
 from os import PathLike, fspath
 from pathlib import Path
@@ -10,7 +11,7 @@ import imagecodecs
 
 from framegate.changes.review import changes_between
 from framegate.changes.sequence import rearrangement
-from framegate.changes.visual import Tolerance, is_coded, visual_match
+from framegate.changes.visual import Look, Tolerance, VisualMatch, is_coded
 from framegate.media.clip import Clip
 from framegate.model.notation import DEFAULT_RATE, parse_match
 from framegate.model.results import DiffResult
@@ -27,7 +28,7 @@ from framegate.threads import in_order
 Numbered = tuple[int, tuple[Frame | None, Frame | None]]
 
 
-class _Look(NamedTuple):
+class _Compared(NamedTuple):
     before: str | None  # checksums, to recognise a moved frame; None past the end of that clip
     after: str | None
     change: FrameChange | None
@@ -54,16 +55,26 @@ def diff(
         RunContext(resources, progress=progress).open(specs[0]) as before,
         RunContext(resources).open(specs[1]) as after,
     ):
-        looks = list(in_order(_look, _side_by_side(before, after), before.pixels))
-        changed = [index for index, look in enumerate(looks) if look.differs]
+        visual, looks = None, []
+        if match == "visual":
+            visual = VisualMatch(after.size, Tolerance(is_coded(before) or is_coded(after)))
+        pairs = _side_by_side(before, after)
+        for index, (look, seen) in enumerate(
+            in_order(partial(_look, visual), pairs, before.pixels)
+        ):
+            looks.append(look)
+            if visual and seen:
+                visual.add([index], seen)
+            elif visual and look.differs:
+                visual.changed.append(index)
+        changed = (
+            visual.changed
+            if visual
+            else [index for index, look in enumerate(looks) if look.differs]
+        )
         old = [look.before for look in looks if look.before]
         new = [look.after for look in looks if look.after]
         rate = after.rate or before.rate or DEFAULT_RATE
-        visual = None
-        if match == "visual":
-            tolerance = Tolerance(is_coded(before) or is_coded(after))
-            visual = visual_match(before, after, (old, new), tolerance)
-            changed = visual.changed
         named, shown, playback = changes_between(
             before, after, rate=rate, digests=(old, new), pictures=pictures, visual=visual
         )
@@ -83,16 +94,23 @@ def _loaded(frames: tuple[Frame | None, Frame | None]) -> list[Pixels | None]:
     return [frame.load() if frame else None for frame in frames]
 
 
-def _look(numbered: Numbered) -> _Look:
+def _look(visual: VisualMatch | None, numbered: Numbered) -> tuple[_Compared, Look | None]:
     index, frames = numbered
     before, after = _loaded(frames)
     old, new = (None if pixels is None else _checksum(pixels) for pixels in (before, after))
     if before is None or after is None:
-        return _Look(old, new, None)
+        return _Compared(old, new, None), None
+    seen = None
+    if visual and old != new and before.shape[:2] == after.shape[:2]:
+        seen = visual.look(before, after)
+        if seen.shares.max() <= 1:
+            return _Compared(old, new, None), seen
     change = frame_change(index, before, after)
     if not (change.changed_px or change.shape_mismatch):
-        return _Look(old, new, None)
-    return _Look(old, new if new != old else f"{new} changed", change)  # checksums can collide
+        return _Compared(old, new, None), seen
+    return _Compared(
+        old, new if new != old else f"{new} changed", change
+    ), seen  # checksums can collide
 
 
 def _checksum(pixels: Pixels) -> str:

@@ -10,7 +10,7 @@ from msgspec import structs
 
 from framegate.changes.pictures import EvenSample, changed_picture, spread
 from framegate.changes.sequence import changed_frames, rearrangement
-from framegate.changes.visual import Tolerance, VisualMatch, is_coded, look_at, visual_match
+from framegate.changes.visual import Tolerance, VisualMatch, is_coded, only_noise, visual_match
 from framegate.errors import GoldenError
 from framegate.golden.capture import Capture, closest_pair, resolve_frames
 from framegate.golden.record import BlessRecord, FutureRecord, SourceTiming
@@ -134,17 +134,15 @@ class Gate:
         )
 
     def pins_differ_by_noise(self, report: GoldenReport) -> bool:
-        """Tell whether all pinned frames changed, and each by noise alone."""
-        reference, ignore, coded = self.reference, self.capture.ignore, is_coded(self.capture.clip)
-        if not reference or len(report.changes) < len(reference.record.pinned):
+        """Tell whether pinned frames changed, and each by noise alone."""
+        changed, reference = {change.index for change in report.changes}, self.reference
+        if not (reference and changed):
             return False
-        pairs = (
-            (reference.pinned(pin), self._pinned[pin.index].load())
+        tolerance, ignore = tolerance_of(reference.record, self.capture), self.capture.ignore
+        return all(
+            only_noise(reference.pinned(pin), self._pinned[pin.index].load(), tolerance, ignore)
             for pin in reference.record.pinned
-        )
-        return reference.record.size == self.capture.clip.size and all(
-            look_at(blanked(old, ignore), blanked(new, ignore), coded=coded).shares.max() <= 1
-            for old, new in pairs
+            if pin.index in changed
         )
 
     def sampled_pictures(self, report: GoldenReport) -> list[ChangedPicture]:

@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Iterable
 from pathlib import Path
 
-from framegate.changes.visual import look_at
+from framegate.changes.visual import Tolerance, only_noise
 from framegate.errors import FramegateError, GoldenError
 from framegate.golden.bless import Blessing, require_unlike_pins
 from framegate.golden.record import FORMAT_VERSION, BlessRecord, dump_record, parse_record
@@ -121,10 +121,8 @@ def _verify_frames(blessing: Blessing, name: str, *, lossless: bool) -> None:
                     raise ValueError
                 if pin := pins.get(index):
                     file = picture_name(record.label, pin)
-                    exact = blanked(
-                        verified_picture(blessing.files[file], file, record, pin), record.ignore
-                    )
-                    if look_at(pixels, exact, coded=False).shares.max() > 1:
+                    exact = verified_picture(blessing.files[file], file, record, pin)
+                    if not only_noise(pixels, exact, Tolerance(), record.ignore):
                         raise ValueError
     except (ValueError, FramegateError) as error:
         raise GoldenError(f"{name} does not hold the frames that its record lists.") from error

@@ -12,7 +12,7 @@ from typing import Literal
 from msgspec import Struct, structs
 
 from framegate.changes.sides import frames_at
-from framegate.changes.visual import look_at
+from framegate.changes.visual import only_noise
 from framegate.compare.lever import why_no_trace
 from framegate.errors import FramegateError, MutationError
 from framegate.golden.gate import tolerance_of
@@ -30,7 +30,6 @@ from framegate.panel import METRICS
 from framegate.pipeline.context import RunContext
 from framegate.pipeline.render import capture_of, measured
 from framegate.pipeline.scene import SceneResult, judge
-from framegate.pixels.canonical import blanked
 from framegate.sources.scene import ScaleIgnored
 
 
@@ -164,9 +163,7 @@ class _Rig:
         tolerance = tolerance_of(blessed.record, capture)
 
         def is_caught(size: float) -> bool:
-            changed = blanked(plant.planted(new, ignore, size), ignore)
-            shares = look_at(blanked(old, ignore), changed, coded=tolerance.coded).shares
-            return bool(shares.max() > tolerance.limit)
+            return not only_noise(old, plant.planted(new, ignore, size), tolerance, ignore)
 
         caught = list(takewhile(is_caught, plant.sizes))
         return plant.words.format(caught[-1]) if caught else None
