@@ -78,7 +78,10 @@ def test_the_fixtures_goldens_keep_their_name_in_a_group_of_xdist(tmp_path):
         "    @pytest.mark.parametrize('name', ['a::b@c'])\n"
         "    def test_ends(self, framegate_gate, name): framegate_gate([draw(0.0), draw(0.4)])\n"
     )
-    as_xdist_3_8 = "def pytest_collection_modifyitems(items): items[0]._nodeid += '@slow'"
+    as_xdist_3_8 = (
+        "import pytest\n"
+        "pytest.Function.nodeid = property(lambda test: pytest.Item.nodeid.fget(test) + '@slow')"
+    )
     root = write_project(tmp_path, test_clip=grouped, conftest=as_xdist_3_8)
     assert pytest_in(root, "--framegate-bless", "first look")[0] == "1 skipped"
     (folder,) = (root / "test_clip_frames/goldens").iterdir()
