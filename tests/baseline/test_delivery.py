@@ -82,7 +82,7 @@ def test_a_worse_video_is_blessed_only_when_allowed_and_the_record_says_so(film)
 @pytest.mark.parametrize(
     ("codec", "good", "bad", "words"),
     [
-        ("vp9", {"radius": 33}, {"radius": 33, "crf": 55}, "where its picture is as before"),
+        ("vp9", {"radius": 33}, {"radius": 33, "crf": 55}, "that did not change"),
         ("x264", {"seed": 1}, {"seed": 1, "crf": 25}, "more coarsely"),
         ("x264", {"seed": 1}, {"seed": 1, "shown": blurred}, "beside framegate's own encode"),
     ],
@@ -97,7 +97,7 @@ def test_a_new_picture_brings_no_worse_encode_with_it(tmp_path, codec, good, bad
 
 def test_a_new_build_brings_no_worse_encode_with_it(film):
     film.configure('toolchain = ["{python}", "-c", "print(2)"]')
-    assert film.check() == "pass" and "The pixels equal those of frames." in film.said
+    assert film.check() == "pass" and "The pixels are the same." in film.said
     assert film.make(crf=34).check() == "fail"
     with pytest.raises(GoldenError, match="--allow-worse"):
         film.bless()
@@ -360,7 +360,7 @@ def test_older_goldens_do_not_vouch_for_an_unsteady_source(tmp_path):
     path.write_text(json.dumps(record), "utf-8")
     assert film.check() == "pass"
     write_gif(tmp_path / "clip.gif", [40] * (COUNT - 1) + [2000])
-    assert film.check() == "inconclusive" and "say nothing of the source's timing" in film.said
+    assert film.check() == "inconclusive" and "did not record the frames' timing" in film.said
     assert film.bless().check() == "pass"
 
 

@@ -109,7 +109,7 @@ def test_a_scene_resized_on_purpose_fails_until_it_is_blessed(repo):
 def test_a_revision_is_rendered_here_and_needs_no_goldens(repo):
     shutil.rmtree(repo.path / "video/goldens")
     repo.commit("Raise the CRF", HIGH_CRF)
-    assert "Nothing is blessed yet" in framegate(repo, "check", status=3)
+    assert "not been blessed yet" in framegate(repo, "check", status=3)
     assert "crf 18 → 38" in framegate(repo, "check", "--against", "HEAD~1", status=1)
     assert len(repo.git("worktree", "list").splitlines()) == 1
 

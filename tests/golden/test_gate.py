@@ -110,8 +110,8 @@ def test_the_three_absences_have_three_gates(project):
 def test_a_new_build_says_whether_its_pixels_equal_the_old_ones(tmp_path):
     bless_scene(Capture.of("clip", slide_frames(), build="1"), reason="first", root=tmp_path)
     same, other = (Capture.of("clip", slide_frames(count), build="2") for count in (12, 11))
-    assert "pixels equal those of python1" in compare_scene(same, root=tmp_path).detail
-    assert "pixels differ from those of python1" in compare_scene(other, root=tmp_path).detail
+    assert "made with 1. The pixels are the same" in compare_scene(same, root=tmp_path).detail
+    assert "made with 1. The pixels differ" in compare_scene(other, root=tmp_path).detail
 
 
 def _edit_record(folder, **fields):

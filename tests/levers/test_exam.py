@@ -126,9 +126,11 @@ def test_an_unfit_baseline_stops_the_exam(tmp_path, monkeypatch, fault):
     monkeypatch.setenv("FAULT", fault)
     result = framegate.exam(root=root)
     assert (result.outcome, result.levers) == ("inconclusive", {})
-    assert {"unblessed": "no usable golden", "pixel3": "fails its", "random": "different pixels"}[
-        fault
-    ] in result.stopped
+    assert {
+        "unblessed": "could not be compared",
+        "pixel3": "differs from its",
+        "random": "different pixels",
+    }[fault] in result.stopped
 
 
 def test_users_levers_of_each_kind_leave_their_files_alone(tmp_path):

@@ -124,7 +124,13 @@ def _listed(
     rate: Fraction,
 ) -> list[Difference]:
     causes = [each for each in causes if not (approximate and each.name.kind == "noise")]
-    named = [_of_cause(cause, partners, rate) for cause in causes]
+    # Frames that were added at the end have no old picture from which they were redrawn.
+    added = min(
+        (each.first for each in edits if each.manner == "ends" and each.by > 0),
+        default=len(partners),
+    )
+    told = [each for each in causes if each.name.kind != "redrawn" or each.first < added]
+    named = [_of_cause(cause, partners, rate) for cause in told]
     if (unseen := _unseen(pair, partners, causes, edits)) and (approximate or not named):
         kind: DifferenceKind = "redrawn" if approximate else "noise"
         named.append(_of_unseen(kind, unseen, pair.new.clip.size, partners, rate))

@@ -40,6 +40,7 @@ _SHARPER_PART, _SHARPER_WHOLE = 2.5, 1.3  # ratios of the squared steps between 
 _FAINT_STEPS_IN_A_PART, _FAINT_STEPS = 60, 2  # squared, for each pixel
 _LEAST_DELAY, _DELAY_FITS = 0.7, 0.7  # frames; a correlation
 _LEAST_PACE, _LEAST_PACES, _MEMORY = 1.5, 300, 0.85
+_NOTHING: Grid = np.zeros((1, 1), np.float32)
 
 
 def shares_of(pair: Likeness, *, coded: bool) -> tuple[Grid, bool]:
@@ -126,18 +127,18 @@ class Lateness:
 
     def __init__(self) -> None:
         self._recent: deque[tuple[int, Grid, Grid]] = deque(maxlen=3)
-        self._sums: Grid | float = 0.0
+        self._sums = _NOTHING
 
     def after(self, frame: int, luma: Grid, gap: Grid) -> Grid:
         self._recent.append((frame, luma, gap))
         if len(self._recent) < 3 or self._recent[0][0] != frame - 2:
-            self._sums = 0.0
-            return np.zeros((1, 1), np.float32)
+            self._sums = _NOTHING
+            return _NOTHING
         # The middle frame's own grain is in its gap, so it must stay out of the pace.
         pace, gap = (luma - self._recent[0][1]) / 2, self._recent[1][2]
         pace *= abs(pace) >= _LEAST_PACE
         products = np.stack([gap * pace, pace * pace, gap * gap * (pace != 0)])
-        self._sums = self._sums * _MEMORY + paired(np.add, products)
+        self._sums = self._sums * np.float32(_MEMORY) + paired(np.add, products)
         pull, paces, energy = _windows(self._sums)
         frames, fit = abs(pull) / (paces + _LEAST_PACES), abs(pull) / np.sqrt(paces * energy + 1)
         shares: Grid = np.minimum(frames / _LEAST_DELAY, fit / _DELAY_FITS)

@@ -127,8 +127,8 @@ def _advice(outcome: LeverOutcome, scenes: dict[str, LeverOnScene]) -> str | Non
     reasons = [each.detail for each in scenes.values() if each.outcome == outcome]
     reason = (reasons or [each.detail for each in scenes.values() if each.outcome != "caught"])[0]
     if outcome == "unsupported":
-        return f"No scene can take it: {reason}. Give the renderer that setting to examine it too."
-    return f"It left no trace: {reason}. Check that the pipeline reads what the lever sets."
+        return f"It applies to no scene: {reason}."
+    return f"The lever had no effect: {reason}. Check that the pipeline reads what the lever sets."
 
 
 def _outcome(results: dict[str, LeverResult]) -> Outcome:

@@ -294,8 +294,8 @@ def changing_goldens(root: Path) -> Iterator[None]:
 def _in_words(delivery: Delivered) -> str:
     form, (pictures, seconds) = delivery.form, delivery.times[-1]
     faults = "".join(f", with the fault {fault.kind}" for fault in delivery.faults)
-    told = ", ".join(form.get(key, "?") for key in ("codec", "size", "pixel format", "tracks"))
-    return f"a video of {pictures:,} pictures in {seconds:.2f} s ({told}){faults}"
+    told = ", ".join(form.get(key, "?") for key in ("codec", "size", "pixel format"))
+    return f"a video of {pictures:,} frames, {seconds:.2f} s long ({told}){faults}"
 
 
 def _state(record: BlessRecord, root: Path) -> Literal["new", "changed", "unchanged"]:

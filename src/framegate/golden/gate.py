@@ -16,6 +16,7 @@ from framegate.golden.capture import Capture, closest_pair, resolve_frames
 from framegate.golden.record import BlessRecord, FutureRecord, SourceTiming
 from framegate.golden.reference import Reference, Rendered, references_for
 from framegate.golden.timing import source_timing, steady, timing_change
+from framegate.media.clip import Renderer
 from framegate.model.notation import Box
 from framegate.model.results import ChangedPicture
 from framegate.model.row import FrameChange, GoldenReport
@@ -175,19 +176,22 @@ class Gate:
         if self._unreadable:
             raise self._unreadable
         absent = GoldenReport(
-            "gated", golden_absent(renderer.name), detail="Nothing is blessed yet."
+            "gated", golden_absent(renderer.name), detail="It has not been blessed yet."
         )
         if reference is None or not reference.record.frames:
             return absent
         if isinstance(reference, Rendered) or reference.goldens.label == self.capture.label:
             return self._against(reference)
-        unblessed = f"Nothing is blessed for {self.capture.label}."
+        unblessed = _other_renderer(renderer, reference.record)
         try:
             report = self._against(reference)
         except GoldenError as error:
             return structs.replace(absent, detail=f"{unblessed} {error}")
-        verb = ("match" if report.noise else "equal") if report.identical else "differ from"
-        told = f"{unblessed} The pixels {verb} those of {reference.goldens.label}."
+        told = f"{unblessed} The pixels differ, because of that or of your change."
+        if report.identical:
+            told = (
+                f"{unblessed} The pixels are the same{', apart from noise' * bool(report.noise)}."
+            )
         detail = " ".join(filter(None, [told, report.detail]))
         if report.identical or self.visual:
             return structs.replace(report, detail=detail)
@@ -211,7 +215,10 @@ class Gate:
         if len(record.digests) == len(capture.digests) and record.rate == capture.rate:
             retimed = list(_differences_in_timing(record, source_timing(capture)))
             if retimed and not (record.timing or changed or differences):
-                raise GoldenError("The goldens say nothing of the source's timing. Bless once.")
+                raise GoldenError(
+                    "These goldens are from a release that did not record the frames' timing. "
+                    "Bless once to record it."
+                )
             differences += retimed if record.timing else []
         identical = not changed and not differences
         changes, changed_pins = [], self._pinned.keys() & set(changed)
@@ -238,6 +245,14 @@ class Gate:
 
     def _packed(self, pixels: Pixels) -> bytes:
         return pack(blanked(pixels, self.capture.ignore))
+
+
+def _other_renderer(renderer: Renderer, record: BlessRecord) -> str:
+    ours, theirs = renderer.build or "unnamed", record.build or "an unnamed one"
+    if renderer.name == record.renderer:
+        return f"The renderer's version is now {ours}, and the goldens were made with {theirs}."
+    ours, theirs = f"{renderer.name} {renderer.build}", f"{record.renderer} {record.build}"
+    return f"The renderer is now {ours.strip()}, and the goldens were made with {theirs.strip()}."
 
 
 def tolerance_of(record: BlessRecord, capture: Capture) -> Tolerance:

@@ -84,7 +84,7 @@ class Weighing:
 
     def _loss_of_the_whole(self, old: Quality, new: Quality) -> str | None:
         loss, margin = self.loss_db(), self._margin
-        where = "" if self.same_picture else " where its picture is as before"
+        where = "" if self.same_picture else " in the parts of the picture that did not change"
         if loss is not None and loss > margin:
             return f"the video is {loss:.1f} dB worse than the blessed one{where}"
         for plane in (
@@ -99,7 +99,7 @@ class Weighing:
             return None
         behind = f"the video is {now - before:.0f} dB worse than the blessed one was"
         too_far = now - before > own_encode_margin_db(self._today.form.get("codec", ""))
-        return f"beside framegate's own encode of its frames, {behind}" if too_far else None
+        return f"allowing for the changed picture, {behind}" if too_far else None
 
     def _asks_for_less(self) -> bool:
         """Grain hides a higher CRF from the measure, and a new picture hides anything."""

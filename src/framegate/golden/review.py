@@ -10,7 +10,8 @@ from framegate.model.results import ChangedPicture
 from framegate.model.row import GoldenReport
 
 _LOSSY = (
-    "The kept clip is lossy, so a slight change may go unnamed; `check --against` has exact frames."
+    "The copy of the clip in goldens/ is lossy, so a slight change may not be named. "
+    "`check --against REV` compares exact frames."
 )
 _PINS_ARE_NOISE = (
     'The pinned frames differ only by noise, which match = "visual" in the scene would forgive. '

@@ -11,6 +11,7 @@ from framegate.model.notation import Box
 from framegate.model.outcome import Outcome, worst
 from framegate.model.playback import Playback
 from framegate.model.row import Declarations, FrameChange, Row, SceneBlock
+from framegate.model.sound import SoundReview
 from framegate.model.verdict import (
     Problem,
     noise_problem,
@@ -53,6 +54,7 @@ class ReportAssets(Struct, frozen=True):
     changed: list[ChangedPicture] = []
     worst: list[WorstFrame] = []
     playback: Playback | None = None
+    sounds: list[SoundReview] = []
 
 
 class Measurement(Struct, frozen=True):
@@ -85,6 +87,7 @@ class DiffResult(Struct, frozen=True):
     differences: list[Difference] = []
     playback: Playback | None = None
     noise: Noise | None = None  # what a visual match forgave; `identical` disregards it
+    sounds: list[SoundReview] = []
 
     @property
     def problems(self) -> list[Problem]:

@@ -87,7 +87,9 @@ def scene_problems(scene: SceneBlock) -> Iterator[Problem]:
         if limit.state == "broken":
             yield Problem("limit_broken", FAIL, detail, [name], title="A limit is broken")
         elif limit.state == "unmeasured":
-            yield Problem("limit_unmeasured", INCONCLUSIVE, detail, title="A limit was not held")
+            yield Problem(
+                "limit_unmeasured", INCONCLUSIVE, detail, title="A limit could not be checked"
+            )
 
 
 def golden_problems(
@@ -103,7 +105,7 @@ def golden_problems(
         yield Problem(
             "golden_undecided",
             PASS if golden.accepted else INCONCLUSIVE,
-            _sentence(f"no golden verdict: {golden.detail or golden.gate or golden.state}"),
+            _sentence(f"not compared with goldens. {golden.detail or golden.gate or golden.state}"),
             title="Not compared with a golden",
             lines=told,
             frames=golden.changed_frames,
@@ -111,7 +113,10 @@ def golden_problems(
         )
     elif not golden.identical:
         more = " ".join(
-            filter(None, [golden.against and f"That is against {golden.against}.", golden.detail])
+            filter(
+                None,
+                [golden.against and f"This compares today with {golden.against}.", golden.detail],
+            )
         )
         detail = _sentence(f"{changed.detail.rstrip('.')}. {more}") if more else changed.detail
         yield structs.replace(changed, detail=detail, metrics=list(tripped), remedy="bless")
@@ -146,7 +151,7 @@ def _delivery_problems(delivery: DeliveryReport, *, since: bool) -> Iterator[Pro
             remedy="bless_allow_worse" if change.worse else "bless",
         )
     if delivery.state == "unblessed":
-        detail = "its video has not been blessed, so there is nothing to hold it to"
+        detail = "its video has not been blessed, so there is nothing to compare it with"
         yield Problem(
             "delivery_unblessed", INCONCLUSIVE, detail, title="Video not blessed", remedy="bless"
         )
@@ -157,7 +162,10 @@ def _delivery_problems(delivery: DeliveryReport, *, since: bool) -> Iterator[Pro
         )
     for allowed in delivery.allowed_worse if since else ():
         yield Problem(
-            "note", PASS, _sentence(f"--allow-worse let through: {allowed}"), title="Allowed worse"
+            "note",
+            PASS,
+            _sentence(f"blessed with --allow-worse: {allowed}"),
+            title="Blessed although worse",
         )
 
 

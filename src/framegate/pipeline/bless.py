@@ -8,7 +8,6 @@ from msgspec import structs
 
 from framegate.cache import BlessedPixels
 from framegate.changes.sequence import changed_frames
-from framegate.changes.visual import is_coded
 from framegate.errors import GoldenError
 from framegate.golden.bless import (
     Blessing,
@@ -113,7 +112,9 @@ def _with_its_noise(blessing: Blessing, spec: SceneSpec, context: RunContext) ->
             "hide real changes. Seed what is random, use more samples or a finer encode, or list "
             "the region under `ignore`."
         )
-    noise = BlessedNoise(is_coded(clip), match.noise.share if match.noise else 0)
+    noise = BlessedNoise(
+        bool(record.noise and record.noise.coded), match.noise.share if match.noise else 0
+    )
     return replace(blessing, record=structs.replace(record, noise=noise))
 
 

@@ -103,7 +103,9 @@ class _Rig:
         golden = first.provenance.golden
         if golden and golden.outcome is not Outcome.PASS:
             problem = (
-                "fails its golden gate" if golden.identical is False else "has no usable golden"
+                "differs from its goldens"
+                if golden.identical is False
+                else "could not be compared with goldens"
             )
             return " ".join(filter(None, [f"it {problem}.", golden.detail]))
         if (delivery := first.provenance.delivery) and not delivery.passes:
