@@ -101,7 +101,7 @@ def test_each_verb_has_its_own_headline(written):
     headlines = {
         "The scene passed": run,
         "No faults found": measured,
-        "The two are identical": DiffResult(("a", "b"), (1, 1), True, [], []),
+        "The frame is identical": DiffResult(("a", "b"), (1, 1), True, [], []),
         "The exam stopped": ExamResult(Outcome.INCONCLUSIVE, run, stopped="it does not repeat"),
     }
     for headline, result in headlines.items():

@@ -123,7 +123,12 @@ def _gated_by_the_picture(pair: ScenePair) -> Iterator[Problem]:
         )
         yield Problem("settings_changed", INCONCLUSIVE, detail, gated)
     elif gated and pair.blessed_again is None:
-        if pair.new.provenance.ignore and passes_its_golden(pair.new):
+        goldens = pair.old.provenance.golden, pair.new.provenance.golden
+        noisy = any(golden and golden.noise for golden in goldens)
+        if noisy and passes_its_golden(pair.old) and passes_its_golden(pair.new):
+            detail = "the frames differ by noise, so the two rows cannot judge the encoder exactly"
+            yield Problem("picture_changed", INCONCLUSIVE, detail, gated)
+        elif pair.new.provenance.ignore and passes_its_golden(pair.new):
             detail = "only ignored regions changed, but that keeps the encoder from being judged"
             yield Problem("ignored_region", PASS, detail, gated)
         else:

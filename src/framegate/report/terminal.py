@@ -13,7 +13,7 @@ from framegate.model.outcome import Outcome
 from framegate.model.results import BisectResult, BlessResult, DiffResult, PruneResult
 from framegate.model.verdict import Problem
 from framegate.model.wording import counted, spans
-from framegate.report.text import printable
+from framegate.report.text import diff_headline, printable
 
 STYLES = {
     Outcome.PASS: "bold green",
@@ -69,9 +69,7 @@ def problem_lines(problems: Iterable[Problem]) -> Iterator[Text]:
 
 
 def diff_view(result: DiffResult) -> Iterator[RenderableType]:
-    changed = f"{len(result.changed_frames):,} of " if not result.identical else ""
-    frames = counted(max(result.n_frames), "frame")
-    yield headline(result.outcome, f"{changed}{frames} {'changed' if changed else 'identical'}")
+    yield headline(result.outcome, diff_headline(result))
     yield from problem_lines(result.problems)
 
 

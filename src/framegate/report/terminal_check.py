@@ -25,7 +25,7 @@ from framegate.report.terminal import (
     table,
 )
 from framegate.report.terminal_panel import panels_of, run_view, tally
-from framegate.report.text import BLESS_A_PROPOSAL, LEVER_KINDS
+from framegate.report.text import BLESS_A_PROPOSAL, LEVER_KINDS, smallest_caught
 
 
 def check_text(result: CheckResult, *, verbose: bool = False) -> str:
@@ -133,6 +133,7 @@ def _account(name: str, lever: LeverResult) -> Iterator[Text]:
     caught = [scene for scene in lever.scenes.values() if scene.outcome == "caught"]
     if witnesses := dict.fromkeys(witness for scene in caught for witness in scene.witnesses):
         yield said(f"  Seen by {', '.join(witnesses)}", "dim")
+    yield from (said(f"  {sentence}") for sentence in smallest_caught(lever))
     if lever.outcome == "missed":
         misses: dict[str, list[str]] = {}
         for scene, each in lever.scenes.items():

@@ -47,7 +47,7 @@ def run_view(result: RunResult, width: int) -> Iterator[RenderableType]:
     under = f", with the lever {row.mutation} pulled" if row.mutation else ""
     yield headline(result.outcome, tally(result.outcome, outcomes, row) + under)
     for name, scene in row.scenes.items():
-        if scene.outcome is not Outcome.PASS or scene.findings or len(row.scenes) <= MOST_COLUMNS:
+        if scene.outcome is not Outcome.PASS or scene.problems or len(row.scenes) <= MOST_COLUMNS:
             mark = (f"{scene.outcome:<5}", STYLES[scene.outcome])
             yield Text.assemble(mark, " ", said(name, "bold"), f": {_form(scene)}")
             yield from problem_lines(scene.problems)

@@ -1,11 +1,17 @@
 """Words and numbers as every report writes them."""
 
+from __future__ import annotations
+
 import re
 from collections import Counter
+from typing import TYPE_CHECKING
 
 from framegate.model.outcome import Outcome
 from framegate.model.row import Value
-from framegate.model.wording import PLACEHOLDER_REASON, command_line, counted, shown
+from framegate.model.wording import PLACEHOLDER_REASON, command_line, counted, listed, shown
+
+if TYPE_CHECKING:
+    from framegate.model.results import DiffResult, LeverResult
 
 FAMILY_NAMES = {
     "A": "Edges and colours",
@@ -65,3 +71,23 @@ def share(part: int, whole: int, noun: str) -> str:
     if part < whole:
         return f"{part:,} of {counted(whole, noun)}"
     return f"all {counted(whole, noun)}" if whole > 1 else f"the {noun}"
+
+
+def diff_headline(diff: DiffResult) -> str:
+    whole = max(diff.n_frames)
+    if not diff.identical:
+        return f"{len(diff.changed_frames):,} of {counted(whole, 'frame')} changed"
+    same = "the same apart from noise" if diff.noise else "identical"
+    return f"{share(whole, whole, 'frame')} {'are' if whole > 1 else 'is'} {same}"
+
+
+def smallest_caught(lever: LeverResult) -> list[str]:
+    """Say how slight a change each scene with a visual match still fails on."""
+    scenes: dict[str, list[str]] = {}
+    for name, each in lever.scenes.items():
+        if each.smallest:
+            scenes.setdefault(each.smallest, []).append(name)
+    return [
+        f"The smallest change caught in {listed(names)} is {size}."
+        for size, names in scenes.items()
+    ]

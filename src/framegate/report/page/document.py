@@ -63,6 +63,7 @@ def assemble(review: Review, history: History | None) -> bytes:
             "picture(s) cropped": gallery.n_cropped,
             "picture(s) left out": sum(gallery.left_out.values()),
             "video(s) left out": len(gallery.unplayed),
+            "scene(s) without playable sound": len(gallery.unheard),
             "scene(s) shown without details": details.refused,
             "scene(s) left out": cards.refused,
             "lever(s) or history table(s) left out": tables.refused,
@@ -117,6 +118,11 @@ def _picture_blocks(gallery: Gallery) -> Iterator[bytes]:
             index["playback"] = replace(playback, video=b"")
             yield _file_block("video/webm", f"video-{scene}", playback.video)
         yield markup.data_block(f"gallery-{scene}", index)
+    for scene, sounds in gallery.sounds.items():
+        sides = (side for sound in sounds for side in (sound.before, sound.after))
+        for number, side in enumerate(sides):
+            if side.audio:
+                yield _file_block("audio/webm", f"audio-{scene}-{number}", side.audio)
     for png, number in gallery.numbers.items():
         yield _file_block("image/png", f"png-{number}", png)
 

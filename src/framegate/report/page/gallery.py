@@ -3,11 +3,13 @@
 from dataclasses import dataclass, field
 
 from framegate.model.playback import Playback
+from framegate.model.sound import SoundReview
 from framegate.report.page.pairs import Pictures, cropped, worst_first
 from framegate.report.page.view import PicturePair, SceneView
 
 _PAIR_OVERHEAD = 1000  # its tags, caption and boxes
-_VIDEOS_SHARE = 0.5  # of the room, so that exact pictures always have the rest
+_SOUNDS_SHARE = 0.3
+_VIDEOS_SHARE = 0.5  # of the room that the sounds leave, so that exact pictures have the rest
 _CROPPED_ROUND_SHARE = 0.8  # a round that must be cropped leaves some room for the next
 _SMALLEST_EXTRA = 60_000  # below this, a scene's further pictures show too little
 
@@ -25,6 +27,22 @@ class Gallery:
     n_cropped: int = 0
     playbacks: dict[int, Playback] = field(default_factory=dict)  # by scene
     unplayed: set[int] = field(default_factory=set)
+    sounds: dict[int, list[SoundReview]] = field(default_factory=dict)  # by scene
+    unheard: set[int] = field(default_factory=set)
+
+    def admit_sounds(self, offers: dict[int, list[SoundReview]]) -> None:
+        """A scene gets all of its sounds or none, since one is of little use without the other."""
+        floor = self.room * (1 - _SOUNDS_SHARE)
+        costs = {
+            scene: sum(_PAIR_OVERHEAD + len(each.before.audio + each.after.audio) for each in own)
+            for scene, own in offers.items()
+        }
+        for scene in sorted(offers, key=costs.__getitem__):
+            if self.room - costs[scene] < floor:
+                self.unheard.add(scene)
+            else:
+                self.room -= costs[scene]
+                self.sounds[scene] = offers[scene]
 
     def admit_playbacks(self, offers: dict[int, Playback]) -> None:
         """Take the lightest first, so that as many scenes as possible can be played."""
@@ -82,6 +100,9 @@ class Gallery:
 def gallery_of(scenes: dict[int, SceneView], room: int) -> Gallery:
     """Hang the worst picture of each scene to review, then each one's second; the others last."""
     gallery = Gallery(room)
+    gallery.admit_sounds(
+        {number: each.assets.sounds for number, each in scenes.items() if each.assets.sounds}
+    )
     gallery.admit_playbacks(
         {number: each.assets.playback for number, each in scenes.items() if each.assets.playback}
     )

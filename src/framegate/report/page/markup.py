@@ -101,7 +101,8 @@ def scene_card(number: int, scene: SceneView, *, opened: bool) -> str:
 
 
 def lever_row(lever: LeverView) -> str:
-    advice = f'<p class="advice">{text(lever.advice)}</p>' if lever.advice else ""
+    told = filter(None, [lever.advice, *lever.smallest])
+    advice = "".join(f'<p class="advice">{text(each)}</p>' for each in told)
     trials = "".join(
         _trials(each, opened=each.tone == lever.tone == "fail") for each in lever.trials
     )

@@ -24,7 +24,13 @@ from framegate.report.page.history import history_review
 from framegate.report.page.readings import terms_of, words
 from framegate.report.page.scenes import diffed_scene, measured_scene, remark_of, scene_view
 from framegate.report.page.view import LeverView, Remark, Review, SceneView, Tone, Trials
-from framegate.report.text import LEVER_KINDS, scenes_headline, share
+from framegate.report.text import (
+    LEVER_KINDS,
+    diff_headline,
+    scenes_headline,
+    share,
+    smallest_caught,
+)
 
 Result = RunResult | CheckResult | ExamResult | DiffResult | Measurement | History
 
@@ -45,7 +51,7 @@ def review_of(result: Result) -> Review:
         case ExamResult():
             return _exam(result)
         case DiffResult():
-            headline = "The two are identical" if result.identical else "The two differ"
+            headline = capitalised(diff_headline(result))
             return Review("diff", result.outcome, headline, [diffed_scene(result)])
         case Measurement():
             return _measure(result)
@@ -162,12 +168,13 @@ def _lever(name: str, lever: LeverResult) -> LeverView:
         trials += [Trials("note" if harmless else tone, words(outcome), scenes)] if scenes else []
     trials.sort(key=lambda each: each.outcome != words(lever.outcome))
     what = f"{lever.what} ({LEVER_KINDS[lever.kind]})"
-    tone = _LEVER_TONES[lever.outcome]
-    return LeverView(name, tone, words(lever.outcome), what, lever.advice or "", trials)
+    tone, smallest = _LEVER_TONES[lever.outcome], smallest_caught(lever)
+    return LeverView(name, tone, words(lever.outcome), what, lever.advice or "", trials, smallest)
 
 
 def _evidence(trial: LeverOnScene) -> str:
     seen = [
+        trial.smallest and f"It catches {trial.smallest}.",
         trial.witnesses and f"Seen by {', '.join(trial.witnesses)}.",
         trial.changed_frames and f"{counted(trial.changed_frames, 'frame')} changed.",
         trial.changed_px

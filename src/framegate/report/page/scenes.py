@@ -11,6 +11,7 @@ from framegate.model.verdict import Problem, outcome_of
 from framegate.model.wording import capitalised, counted
 from framegate.report.page.plots import plot_of, track_of
 from framegate.report.page.readings import reading_of
+from framegate.report.page.sounds import add_sounds
 from framegate.report.page.view import Details, Remark, SceneView, Tone
 
 _MOST_DIFFERENCES = 50
@@ -24,9 +25,11 @@ _TONES: dict[Outcome, Tone] = {
 
 def remark_of(problem: Problem, more: str = "") -> Remark:
     sentence = capitalised(problem.detail)
+    named = problem.kind in ("golden_mismatch", "blessed_again")  # its lines are differences
+    lines = map(capitalised, problem.lines) if named else problem.lines
     if not problem.title:
         return Remark(_TONES[problem.outcome], sentence, more)
-    return Remark(_TONES[problem.outcome], problem.title, "\n".join([sentence, *problem.lines]))
+    return Remark(_TONES[problem.outcome], problem.title, "\n".join([sentence, *lines]))
 
 
 def scene_view(name: str, problems: list[Problem]) -> SceneView:
@@ -49,15 +52,17 @@ def measured_scene(
     golden = made.golden or GoldenReport("gated")
     scene.blessed_anew = golden.blessed_since
     if golden.identical and not scene.needs_review:
-        scene.gist = " · ".join(filter(None, ["Every frame equals its golden", scene.gist]))
+        frames = "Only noise differs" if golden.noise else "Every frame equals its golden"
+        scene.gist = " · ".join(filter(None, [frames, scene.gist]))
     comparisons = compared.metrics if compared else {}
     scene.format, scene.assets = _format(block), assets
     scene.details = details = _timeline(
-        problems, made.n_frames, golden.pinned, golden.differences, assets
+        problems, made.n_frames, made.fps, golden.pinned, golden.differences, assets
     )
     if golden.against:
         details.sides = (golden.against, details.sides[1])
-    details.fps, details.ignored, details.command = made.fps, made.ignore, command
+    details.ignored, details.command = made.ignore, command
+    details.same_picture = bool(assets.sounds) and not (golden.changed_frames or assets.changed)
     details.readings = [
         reading_of(metric, cell, block.limits.get(metric), comparisons.get(metric))
         for metric, cell in (block.tripwires | block.metrics).items()
@@ -74,12 +79,12 @@ def diffed_scene(diff: DiffResult) -> SceneView:
     scene = scene_view(" → ".join(names), diff.problems)
     scene.format = " against ".join(counted(n, "frame") for n in dict.fromkeys(diff.n_frames))
     scene.gist = scene.gist or "Every pixel is equal"
-    scene.assets = ReportAssets(changed=diff.pictures, playback=diff.playback)
-    if not diff.identical:
+    scene.assets = ReportAssets(changed=diff.pictures, playback=diff.playback, sounds=diff.sounds)
+    if not diff.identical or diff.sounds:
         scene.details = _timeline(
-            diff.problems, max(diff.n_frames), [], diff.differences, scene.assets
+            diff.problems, max(diff.n_frames), None, [], diff.differences, scene.assets
         )
-        scene.details.sides = names
+        scene.details.sides, scene.details.same_picture = names, diff.identical
     return scene
 
 
@@ -104,6 +109,7 @@ def _format(block: SceneBlock) -> str:
 def _timeline(
     problems: list[Problem],
     n_frames: int | None,
+    fps: float | None,
     pinned: list[int],
     differences: list[Difference],
     assets: ReportAssets,
@@ -121,7 +127,10 @@ def _timeline(
     played = assets.playback.n_frames if assets.playback else ()
     length = max([n_frames or 1, *played, *(max(frames) + 1 for *_, frames in marked)])
     tracks = [track_of(*mark, length) for mark in marked]
-    return Details(length, differences=differences[:_MOST_DIFFERENCES], tracks=tracks)
+    fps = fps or (assets.playback.fps if assets.playback else None)
+    details = Details(length, fps, differences[:_MOST_DIFFERENCES], tracks)
+    add_sounds(details, assets.sounds)
+    return details
 
 
 def _colour(colour: OffPaletteColour) -> tuple[str, str]:

@@ -8,6 +8,7 @@ from framegate.model.difference import Difference
 from framegate.model.notation import Box
 from framegate.model.outcome import Outcome
 from framegate.model.results import ReportAssets
+from framegate.model.sound import SoundDifference, Span
 
 Tone = Literal["error", "fail", "inconclusive", "pass", "note"]  # gravest first
 
@@ -95,6 +96,20 @@ class PicturePair(View):
     crop: Box | None = None  # where the pictures were cut down to fit the page
 
 
+class SoundSide(View):
+    label: str
+    peaks: list[bytes]  # as in `Waveform`
+
+
+class SoundView(View):
+    """Two sounds that differ. The gallery has their audio, if it fits."""
+
+    sides: list[SoundSide]
+    seconds: float
+    playable: Span
+    faults: list[SoundDifference]
+
+
 class Details(View):
     """The part of a scene that is built when it is opened."""
 
@@ -108,6 +123,8 @@ class Details(View):
     ignored: list[Box] = []
     sides: tuple[str, str] = ("Blessed", "Now")
     command: str = ""
+    sounds: list[SoundView] = []
+    same_picture: bool = False  # the video is there only for the sound to be played with
 
 
 class SceneView(View):
@@ -141,6 +158,7 @@ class LeverView(View):
     what: str
     advice: str
     trials: list[Trials]
+    smallest: list[str]
 
 
 class Review(View):

@@ -22,13 +22,17 @@ export class Player {
   #watch;
 
   /** `playback` is as in model/playback.py, and `id` names the block that holds its video. */
-  constructor(playback, id) {
-    Object.assign(this, playback, { id, length: Math.max(...playback.n_frames) });
+  constructor(playback, id, samePicture) {
+    Object.assign(this, playback, { id, samePicture, length: Math.max(...playback.n_frames) });
     const faintest = this.faintest_grey;
     this.#deltas = Uint16Array.from({ length: 256 }, (_, grey) => {
       const delta = Math.round(255 ** ((grey - faintest) / (255 - faintest)));
       return grey < faintest / 2 ? 0 : Math.max(this.least_delta, delta);
     });
+  }
+
+  get time() {
+    return this.#video.currentTime;
   }
 
   /** Return what the viewport shows of `frame`. It rejects if the browser cannot decode it. */
@@ -113,7 +117,7 @@ export class Player {
   #panels(frame) {
     const [stack, cell] = [this.#stack.canvas, Math.max(this.dot / 2, 1)];
     const pictures = this.sizes.map(([width, height], side) => {
-      if (frame >= this.n_frames[side]) return null;
+      if (frame >= this.n_frames[side] || (this.samePicture && side === 0)) return null;
       const extent = [width, height].map((length) => Math.ceil(length / cell));
       const canvas = cut(stack, side * this.#panelHeight, extent, (2 * cell) / this.dot);
       return { width, height, channels: 3, peak: 255, canvas, cell };
@@ -121,7 +125,8 @@ export class Player {
     const [width, height] = this.sizes[0].map((length, axis) =>
       Math.max(length, this.sizes[1][axis]),
     );
-    return { pictures, size: { width, height }, heat: this.#heat(width, height) };
+    const heat = this.samePicture ? null : this.#heat(width, height);
+    return { pictures, size: { width, height }, heat };
   }
 
   #heat(...size) {

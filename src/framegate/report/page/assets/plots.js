@@ -59,9 +59,7 @@ export function historyPlots({ notes, trends: packed }, { rows, extent }, terms)
 function blessList(trends, rows, notes) {
   const items = rows.flatMap((row, place) => {
     const note = trends.find((trend) => trend.blesses[place])?.blesses[place];
-    return note
-      ? el("li", {}, el("i", { class: "bless" }), `${row}: ${notes[note]}`)
-      : [];
+    return note ? el("li", {}, el("i", { class: "bless" }), `${row}: ${notes[note]}`) : [];
   });
   return (
     items.length > 0 &&

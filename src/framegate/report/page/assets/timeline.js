@@ -1,11 +1,13 @@
 // A scene's frames from left to right: its differences, and what changed, is faulty or is pinned.
 import { button, clamp, el, frameName, percent, press } from "./dom.js";
+import { waveforms } from "./waveform.js";
 
 /**
  * Return the timeline's `node`, and `mark(frame, difference)`, which shows where the viewer is.
  * `seek(frame)` and `visit(difference)` hear what the reader chose.
  */
-export function timeline({ differences = [], tracks = [], n_frames: length, fps }, seek, visit) {
+export function timeline(details, differences, seek, visit) {
+  const { tracks = [], sounds = [], n_frames: length, fps } = details;
   const extent = (first, last) => ({
     left: percent(first / length),
     width: percent((last - first + 1) / length),
@@ -30,9 +32,19 @@ export function timeline({ differences = [], tracks = [], n_frames: length, fps 
   const named = differences.map(({ text, frames: [first, last] }) =>
     lane({ label: text, tone: "named", spans: [[first, last]], frames: `${first}-${last}` }),
   );
-  const lanes = el("div", { class: "lanes", ...listeners }, named, tracks.map(lane), playhead);
+  const waves = sounds.flatMap((sound) => waveforms(sound, length / fps));
+  const lanes = el(
+    "div",
+    { class: "lanes", ...listeners },
+    named,
+    tracks.map(lane),
+    waves.map((wave) => wave.lane),
+    playhead,
+  );
   const choices = differences.map((difference, place) => {
-    const choice = button(`${place + 1} ${difference.kind}`, () => visit(difference));
+    const choice = button(`${place + 1} ${difference.kind.replace("_", " ")}`, () =>
+      visit(difference),
+    );
     choice.title = difference.text;
     return choice;
   });
@@ -41,6 +53,7 @@ export function timeline({ differences = [], tracks = [], n_frames: length, fps 
     { class: "labels" },
     choices,
     tracks.map(({ label }) => el("span", { "aria-hidden": true }, label)),
+    waves.map((wave) => wave.label),
   );
   const axis = el(
     "div",

@@ -34,8 +34,8 @@ export class Viewer {
   #readout = el("output", { class: "readout" });
 
   /** `stills` come worst first. `chosen(frame, difference)` hears what is on show. */
-  constructor(stills, { sides, fps, ignored, differences = [], player, chosen }) {
-    Object.assign(this, { sides, fps, ignored, differences, player, chosen });
+  constructor(stills, { sides, fps, ignored, differences = [], player, sound, chosen }) {
+    Object.assign(this, { sides, fps, ignored, differences, player, sound, chosen });
     this.stills = stills.toSorted((a, b) => a.frame - b.frame);
     if (ignored.length) this.#notes.push(IGNORED);
     this.viewport = new Viewport(sides, (scale) => {
@@ -56,6 +56,7 @@ export class Viewer {
         seek: (frame) => this.seek(frame),
         pace: () => player.pace(this.transport.speed),
       });
+    this.toolbar.node.hidden = Boolean(player?.samePicture);
     const status = el("div", { class: "status" }, this.#position, this.#readout);
     const dock = el("div", { class: "dock" }, this.transport?.node, status);
     this.node = el(
@@ -91,6 +92,10 @@ export class Viewer {
     this.#go({ frame, still: this.stills.find(inStep), difference });
   }
 
+  stop() {
+    if (this.#playing) this.seek(this.#place.frame);
+  }
+
   visit(difference) {
     const still = this.stills.find((each) => depicts(each, difference));
     if (still) this.#go({ frame: still.frame, still, difference });
@@ -118,12 +123,13 @@ export class Viewer {
   #goToWorst() {
     this.viewport.reveal();
     this.viewport.goToWorst();
-    if (this.#playing) this.seek(this.#place.frame);
+    this.stop();
   }
 
   #toggle() {
     if (this.#playing) return this.seek(this.#place.frame);
     this.viewport.reveal();
+    this.sound?.wake();
     this.#play(this.#place.frame);
   }
 
@@ -134,6 +140,7 @@ export class Viewer {
 
   #go(place, playing = false) {
     this.player?.pause();
+    this.sound?.pause();
     this.#playing = playing;
     this.#mark(place);
     this.#load();
@@ -183,6 +190,7 @@ export class Viewer {
     this.player.pace(this.transport.speed);
     this.player.play({
       shown: (frame, panels) => {
+        this.sound?.follow(this.player.time, this.transport.speed);
         this.#mark({ ...this.#place, frame });
         this.#present(this.#place, panels);
       },
@@ -222,6 +230,7 @@ export class Viewer {
 
   #labels(still, pictures) {
     return this.sides.map((name, side) => {
+      if (this.player?.samePicture) return "Picture";
       if (!still && !pictures[side])
         return `${name} · ended at frame ${this.player.n_frames[side] - 1}`;
       if (!still || still.frame_before === still.frame) return name;
@@ -233,9 +242,11 @@ export class Viewer {
     const lossy = `“${this.sides[0]}” is from a lossy copy`;
     if (still)
       return still.approximate ? [`${lossy}, so faint differences may be the copy’s own`] : [];
-    const { dot, approximate, least_delta: least } = this.player;
+    const { dot, approximate, least_delta: least, samePicture } = this.player;
+    const compressed = `from a compressed video${dot > 2 ? ` at 1/${dot / 2} size` : ""}`;
+    if (samePicture) return [compressed];
     return [
-      `from a compressed video${dot > 2 ? ` at 1/${dot / 2} size` : ""}`,
+      compressed,
       approximate
         ? `${lossy}, so differences under ${least} code values are not marked`
         : "the difference was taken from the full frames",
