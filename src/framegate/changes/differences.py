@@ -61,7 +61,7 @@ def differences(
     if match.noise and not match.changed and (coded or match.grainy):
         return [_of_noise(match.noise, digests, rate, after)]
     named = _named(before, after, rate, digests, ignore, coded or match.grainy, False)
-    if match.noise and not match.changed and all(each.kind in _VAGUE for each in named):
+    if match.noise and not match.changed and any(each.kind in _VAGUE for each in named):
         return [_of_noise(match.noise, digests, rate, after)]
     if match.changed and all(each.kind == "noise" for each in named):
         return [_unnamed(visual_match(before, after, digests, Tolerance(coded), ignore), rate)]

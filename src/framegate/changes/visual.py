@@ -74,7 +74,11 @@ class VisualMatch:
 
     def add(self, frames: Sequence[int], look: Look) -> None:
         """`frames` follow one another, and all show this pair of pictures."""
-        shares = np.maximum(look.shares, self._lateness.after(frames[0], look.luma, look.luma_gap))
+        shares = look.shares.copy()
+        if shares.max() <= self._limit:  # or a change would be blamed on the next frames too
+            np.maximum(
+                shares, self._lateness.after(frames[0], look.luma, look.luma_gap), out=shares
+            )
         shares /= self._limit
         last, self._last = self._last, (frames[-1], shares)
         if self._coded and len(frames) == 1:
