@@ -26,6 +26,11 @@ _EARS = """() => {
     connect.call(this, ear);
     return connect.call(this, to);
   };
+  const { play } = HTMLMediaElement.prototype;
+  HTMLMediaElement.prototype.play = function () {
+    window.video = this;
+    return play.call(this);
+  };
   window.hear = () => {
     const levels = new Float32Array(512).fill(-200);
     ear?.getFloatFrequencyData(levels);
@@ -65,6 +70,7 @@ def sounding(after=None, *, picture_seconds=SECONDS, video=True, before=None):
 def listening(show, made, **device):
     page = show(run_of({"a": made}), **device)
     page.evaluate(_EARS)
+    expect(page.locator(".wave")).to_have_count(2)
     return page
 
 
@@ -108,6 +114,15 @@ def test_either_sound_plays_in_step_with_the_picture_and_stops_with_it(show):
     page.keyboard.press("p")
     page.wait_for_timeout(200)
     assert page.evaluate("hear()")[0] == 0
+
+
+def test_the_sound_waits_for_a_picture_that_falls_behind(show):
+    page = listening(show, sounding(waveform("today", 8000)))
+    page.keyboard.press("p")
+    heard(page, 9000, 11_000)
+    page.evaluate("video.currentTime -= 0.8")
+    moments = [heard(page, 8000 + at, 8900 + at) for at in (2600, 2800, 3000)]
+    assert min(abs((pitch - 8000) / 1000 - frame / 24) for pitch, frame in moments) < 0.1
 
 
 @pytest.mark.parametrize("video", [True, False])
