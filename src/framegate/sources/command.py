@@ -19,7 +19,9 @@ from framegate.media.locations import files_at
 from framegate.model.notation import DEFAULT_RATE
 from framegate.model.spec import SceneSpec
 from framegate.model.wording import counted
+from framegate.sources.prepare import prepared_folder
 from framegate.sources.processes import Processes
+from framegate.sources.programs import installed_chromium
 from framegate.sources.resources import SharedResources
 
 Stamps = dict[Path, object]
@@ -44,14 +46,18 @@ def commanded(spec: SceneSpec, resources: SharedResources) -> Iterator[tuple[Sce
         if writes_in_project(spec):  # such commands take turns, or they could overwrite each other
             with suppress(FramegateError):  # a read-only project has nothing to overwrite
                 stack.enter_context(locked(spec.root, "render"))
-        written = {key: getattr(spec.scene, key) for key in _LOCATIONS}
+        written = {key: getattr(spec.scene, key) for key in (*_LOCATIONS, "root")}
         locations = {key: _filled(text, spec, out=out) for key, text in written.items() if text}
         outputs = (locations[key] for key in ("frames", "video") if key in locations)
         before = {file: _stamp(file) for output in outputs for file in files_at(output, spec.root)}
-        env = spec.scene.env | {"FRAMEGATE_KNOBS": json.dumps(spec.scene.knobs)}
+        env, folders = _environment(spec), {"out": out}
+        if prepare := [_filled(word, spec) for word in spec.scene.prepare]:
+            timeout = spec.scene.timeout
+            folders["prepared"] = prepared_folder(prepare, spec.root, env, timeout, resources)
+        env |= {"FRAMEGATE_KNOBS": json.dumps(spec.scene.knobs)}
         deadline = time.monotonic() + spec.scene.timeout
         for argv in _commands(spec):
-            filled = [_filled(word, spec, out=out) for word in argv]
+            filled = [_filled(word, spec, **folders) for word in argv]
             resources.shared(Processes).run(filled, spec.root, env, deadline - time.monotonic())
         try:
             yield replace(spec, scene=structs.replace(spec.scene, **locations)), before
@@ -84,7 +90,7 @@ def toolchain_build(spec: SceneSpec, resources: SharedResources) -> str | None:
     if not spec.scene.toolchain:
         return ""
     argv = tuple(_filled(word, spec) for word in spec.scene.toolchain)
-    return resources.shared(_probe, resources, argv, spec.root, tuple(spec.scene.env.items()))
+    return resources.shared(_probe, resources, argv, spec.root, tuple(_environment(spec).items()))
 
 
 def label_of(text: str) -> str:
@@ -115,6 +121,10 @@ def _commands(spec: SceneSpec) -> list[list[str]]:
     return commands
 
 
+def _environment(spec: SceneSpec) -> dict[str, str]:
+    return {name: _filled(value, spec) for name, value in spec.scene.env.items()}
+
+
 def _filled(text: str, spec: SceneSpec, **more: str) -> str:
     """Fill in the known placeholders. Other braces belong to the program."""
     knobs = {
@@ -124,4 +134,6 @@ def _filled(text: str, spec: SceneSpec, **more: str) -> str:
     timing = {"fps": spec.declared_rate or DEFAULT_RATE, "duration": spec.scene.duration}
     values = knobs | {name: str(value) for name, value in timing.items() if value}
     values |= {"python": sys.executable, "scene": spec.name} | more
+    if "{chromium}" in text:
+        values.setdefault("chromium", installed_chromium(spec.scene.chromium))
     return re.sub(r"\{(\w+)\}", lambda found: values.get(found[1], found[0]), text)
