@@ -3,14 +3,14 @@
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import TypeVar
 
 from framegate.media.clip import Clip, FrameBuffer
 from framegate.model.spec import SceneSpec
 from framegate.pixels.frame import Frame
+from framegate.quota import free_bytes
 from framegate.sources.resources import SharedResources
 from framegate.sources.scene import open_scene
 
@@ -19,12 +19,7 @@ Reserve = Callable[[int], AbstractContextManager[None]]
 
 def spare_bytes() -> int:
     """Return half of what is free. The rest is left to the renderers."""
-    import psutil
-
-    free = psutil.virtual_memory().available
-    with suppress(OSError, ValueError):  # a container's limit, where there is one
-        free = min(free, int(Path("/sys/fs/cgroup/memory.max").read_text()))
-    return free // 2
+    return free_bytes() // 2
 
 
 class MemoryBudget:
