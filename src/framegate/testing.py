@@ -146,7 +146,7 @@ class FrameGate:
         names = [node.name for node in test.listchain() if isinstance(node, pytest.Class)]
         scene = ".".join([*names, test.name.replace("::", "."), *([name] if name else [])])
         if scene in self._names:
-            pytest.fail("this test gates two clips. Give each its own `name`.", pytrace=False)
+            pytest.fail("this test checks two clips. Give each its own `name`.", pytrace=False)
         self._names.add(scene)
         root = test.path.with_name(f"{test.path.stem}_frames")
         discard(_page_path(root, scene))

@@ -145,7 +145,7 @@ def test_a_project_whose_state_cannot_be_written_is_still_checked(blessed):
     (blessed / ".framegate").rename(blessed.parent / "moved")
     (blessed / ".framegate").write_text("a file where the folder should be")
     ended = cli("check", cwd=blessed)
-    assert (ended.status, "no report" in ended.err) == (0, True)
+    assert (ended.status, "report could not be written" in ended.err) == (0, True)
     assert cli("run", cwd=blessed, FAULT="pixel3").status == 1
     assert len(list((blessed / "ledger").iterdir())) == 2
 

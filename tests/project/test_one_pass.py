@@ -82,7 +82,7 @@ def test_every_report_says_that_a_clip_is_reversed(blessed):
 
 def test_every_verb_returns_an_outcome(blessed, tmp_path):
     results = [
-        framegate.init(tmp_path),
+        framegate.init(tmp_path / "new"),
         framegate.bless(root=blessed, reason="again"),
         framegate.prune(root=blessed),
         framegate.diff(*[write_frames(tmp_path / "frames", slide_frames())] * 2),

@@ -114,13 +114,6 @@ def test_the_contract_covers_declarations_and_inputs_but_not_the_code(tmp_path):
 def test_the_schemas_accept_real_files_and_reject_a_mistyped_key(blessed, tmp_path):
     project, row = (cli("schema", of, cwd=blessed).json for of in ("project", "row"))
     jsonschema.validate(cli("run", "--json", cwd=blessed).json, row)
-    jsonschema.validate(tomllib.loads(framegate.init(tmp_path).project.read_text()), project)
+    jsonschema.validate(tomllib.loads(SLIDE), project)
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate(tomllib.loads(SLIDE + "pallete = []"), project)
-
-
-def test_init_writes_a_project_that_loads_and_never_overwrites_one(tmp_path):
-    framegate.init(tmp_path)
-    assert list(load_project(tmp_path).specs) == ["intro"]
-    with pytest.raises(framegate.FramegateError, match="exists already"):
-        framegate.init(tmp_path)

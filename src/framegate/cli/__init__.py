@@ -21,17 +21,20 @@ class _InOrderOfUse(click.Group):
 @click.group(
     cls=_InOrderOfUse,
     commands=[
-        *(project.demo, project.init, project.bless, project.run, project.check, project.exam),
-        *(clips.measure, clips.diff),
-        *(rows.compare, rows.report, rows.history, project.bisect, project.prune, rows.merge),
+        *(project.init, project.bless, project.check, rows.report, clips.diff, clips.measure),
+        *(project.run, rows.compare, rows.history, project.bisect, project.exam),
+        *(project.prune, rows.merge, project.demo),
         *(machine.doctor, machine.setup, machine.schema, machine.completion),
     ],
-    epilog="Exit status: 0 pass, 1 fail, 2 could not do it, 3 inconclusive.",
+    epilog="Exit status: 0 passed, 1 failed, 2 error, 3 something could not be judged.",
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, message="%(prog)s %(version)s")
 def app() -> None:
-    """Did this commit change or damage the video, and could this check have noticed?"""
+    """Find out whether a commit changed or damaged the videos that your code renders.
+
+    In your project, start with init, bless and check.
+    """
 
 
 def main() -> None:
@@ -51,5 +54,5 @@ def _status() -> int:
         complain(message_of(error))
     except Exception:
         traceback.print_exc()
-        complain("this is a fault in framegate. Please report it, with the lines above.")
+        complain("this is a bug in framegate. Please report it, with the lines above.")
     return Outcome.ERROR.exit_status

@@ -11,7 +11,7 @@ from framegate.model.outcome import Outcome
 @command()
 @options.as_json
 def doctor(as_json: bool) -> None:
-    """Say what is present, what is missing and how to get it."""
+    """Say what this machine lacks, and how to get it."""
     from framegate.commands.doctor import doctor
     from framegate.report.terminal import said, table
 
@@ -32,7 +32,7 @@ def doctor(as_json: bool) -> None:
 @command()
 @options.as_json
 def setup(as_json: bool) -> None:
-    """Install PixiJS, and Chromium if none is found."""
+    """Install Chromium for web pages, and PixiJS for the demo."""
     from framegate.commands.setup import setup
 
     setup(tell)
@@ -42,7 +42,7 @@ def setup(as_json: bool) -> None:
 @command()
 @argument("of", type=Choice(["project", "row"]), default="project")
 def schema(of: str) -> None:
-    """Print the JSON Schema of framegate.toml, or of a ledger row."""
+    """Print the JSON Schema of framegate.toml or of a ledger file."""
     from framegate.model.row import Row
     from framegate.model.settings import ProjectFile
 
@@ -53,7 +53,7 @@ def schema(of: str) -> None:
 @command()
 @argument("shell", type=Choice(["bash", "zsh", "fish"]))
 def completion(shell: str) -> None:
-    """Print the script with which a shell completes commands.
+    """Print a script for tab completion in your shell.
 
     In bash or zsh, load it with: eval "$(framegate completion bash)"
     """

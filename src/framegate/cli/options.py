@@ -10,24 +10,34 @@ from click import option
 PATH = click.Path(path_type=Path, readable=False)  # the library says what is wrong with one
 
 scenes = click.argument("scenes", nargs=-1, metavar="[SCENE]...")
-as_json = option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+as_json = option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 root = option(
     "--project", "-C", "root", type=PATH,
-    help="The project's file or folder; by default the nearest one.",
+    help="The project's file or folder. By default, the nearest framegate.toml.",
 )  # fmt: skip
 jobs = option(
-    "--jobs", "-j", type=int, metavar="N", help="Scenes at once; by default one for each core."
+    "--jobs",
+    "-j",
+    type=int,
+    metavar="N",
+    help="How many scenes to work on at once. By default, one for each core.",
 )
 cluster = option("--cluster", metavar="ADDRESS", help="Run the scenes on this Dask scheduler.")
 cache = option(
     "--cache/--no-cache",
     default=True,
-    help="Reuse the measurements of unchanged pixels, or do not.",
+    help="Reuse the measurements of frames that have not changed. On by default.",
 )
-shard = option("--shard", metavar="I/N", help="Run only this part of the scenes.")
-mutation = option("--mutation", metavar="LEVER", help="The lever that is pulled.")
-out = option("--out", type=PATH, metavar="ROW", help="Write the row here, not in the ledger.")
-report = option("--report", type=PATH, metavar="FILE", help="Write the review page here.")
+shard = option("--shard", metavar="I/N", help="Split the scenes into N parts, and run only part I.")
+mutation = option(
+    "--mutation",
+    metavar="LEVER",
+    help="The lever (a change made on purpose) that applies to the run.",
+)
+out = option(
+    "--out", type=PATH, metavar="ROW", help="Save the metrics in this file, and not in ledger/."
+)
+report = option("--report", type=PATH, metavar="FILE", help="Write the HTML report to this file.")
 
 
 class Where(TypedDict):

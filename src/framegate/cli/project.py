@@ -14,32 +14,43 @@ from framegate.cli.output import finish, progress, tell, tell_errors, width
 from framegate.errors import FramegateError
 from framegate.files import discard, state_folder, write_atomically
 from framegate.model.outcome import Outcome
-from framegate.project.location import find_root, proposal_path, report_path
+from framegate.project.location import find_root, options_to_find, proposal_path, report_path
 
 if TYPE_CHECKING:
     from framegate.model.results import CheckResult, ExamResult, RunResult
 
-_FIRST_BLESS = 'framegate bless --reason "first look"'
 _ROWS_PLOTTED = {True: 8, False: 40}  # a page that passes is rarely opened, so it must cost little
 
 
 @command()
 @argument("folder", type=options.PATH, default=".")
+@option("--ci", type=Choice(["github"]), help="Also write a workflow that checks pull requests.")
 @options.as_json
-def init(folder: Path, as_json: bool) -> None:
-    """Write a starter framegate.toml."""
-    from framegate.report.terminal import said
+def init(folder: Path, ci: Literal["github"] | None, as_json: bool) -> None:
+    """Find your project's scenes, and write framegate.toml.
 
-    result = framegate.init(folder)
-    words = f"Wrote {result.project}. Point its scene at your frames, then run: {_FIRST_BLESS}"
-    finish(result.outcome, as_json, result, lambda: [said(words)])
+    It knows Remotion, Manim and HyperFrames projects, and otherwise looks for animated web pages,
+    Lottie files, folders of frames and videos. It runs the project's code to list its scenes, and
+    overwrites no file. FOLDER is the project's folder; by default, the current one.
+    """
+    from framegate.report.terminal_init import init_view
+
+    result = framegate.init(folder, ci=ci, say=tell)
+    to_find = options_to_find(result.project.resolve())
+    finish(result.outcome, as_json, result, lambda: init_view(result, to_find))
 
 
 @command()
 @options.scenes
 @option("--reason", required=True, help="What changed, and why that is right.")
 @option("--allow-worse", is_flag=True, help="Accept a video that is worse than the blessed one.")
-@option("--from", "proposal", type=options.PATH, metavar="FILE", help="Accept a check's proposal.")
+@option(
+    "--from",
+    "proposal",
+    type=options.PATH,
+    metavar="FILE",
+    help="Accept what a check rendered elsewhere, from its proposal.zip.",
+)
 @option("--mutation", hidden=True)
 @options.jobs
 @options.cluster
@@ -53,7 +64,10 @@ def bless(
     as_json: bool,
     **given: Unpack[options.Scenes],
 ) -> None:
-    """Accept today's frames and video as the baseline."""
+    """Accept how the scenes look and sound today.
+
+    This writes goldens/, which you commit. Later checks compare with it.
+    """
     from framegate.report.terminal import bless_view
 
     with progress() as shown:
@@ -83,7 +97,7 @@ def run(
     as_json: bool,
     **given: Unpack[options.Measuring],
 ) -> None:
-    """Render, gate and measure; file a ledger row."""
+    """Check the scenes, and save their metrics in ledger/."""
     from framegate.ledger.codec import dump_row
     from framegate.report.terminal_panel import run_view
 
@@ -100,10 +114,14 @@ def run(
 @command()
 @options.scenes
 @option(
-    "--against", metavar="ROW_OR_REV", help="Also compare with a row, or a revision rendered here."
+    "--against",
+    metavar="ROW_OR_REV",
+    help="Also compare with a git revision, or with a file that `run` saved.",
 )
-@option("--junit", type=options.PATH, metavar="FILE", help="Write JUnit XML.")
-@option("--summary", type=options.PATH, metavar="FILE", help="Write a Markdown summary.")
+@option("--junit", type=options.PATH, metavar="FILE", help="Write the results as JUnit XML.")
+@option(
+    "--summary", type=options.PATH, metavar="FILE", help="Add a summary in Markdown to this file."
+)
 @option("--verbose", "-v", is_flag=True, help="Show every metric too.")
 @options.shard
 @options.measuring
@@ -118,7 +136,7 @@ def check(
     as_json: bool,
     **given: Unpack[options.Measuring],
 ) -> None:
-    """For CI: hold today's render to what was blessed."""
+    """Render the scenes, and compare them with what you blessed."""
     from framegate.report import ci
     from framegate.report.terminal_check import check_view
 
@@ -144,12 +162,21 @@ def check(
 
 @command()
 @argument("levers", nargs=-1, metavar="[LEVER]...")
-@option("--scene", "scenes", multiple=True, help="Examine only this scene. May be repeated.")
+@option(
+    "--scene",
+    "scenes",
+    multiple=True,
+    metavar="NAME",
+    help="Examine only this scene. May be repeated.",
+)
 @options.measuring
 @options.root
 @options.as_json
 def exam(levers: tuple[str, ...], as_json: bool, **given: Unpack[options.Measuring]) -> None:
-    """Pull each lever, and show that it is noticed."""
+    """Damage the scenes on purpose, to show that the checks notice.
+
+    A LEVER is one kind of damage. By default, all that apply are tried. Your files are not changed.
+    """
     from framegate.report.terminal_check import exam_view
 
     discard(report_path(find_root(given["root"])))
@@ -161,12 +188,17 @@ def exam(levers: tuple[str, ...], as_json: bool, **given: Unpack[options.Measuri
 
 @command()
 @argument("folder", type=options.PATH, default="framegate-demo")
-@option("--painter", type=Choice(["svg", "pixi"]), default="svg", help="resvg, or PixiJS.")
+@option(
+    "--painter",
+    type=Choice(["svg", "pixi"]),
+    default="svg",
+    help="Draw the scenes as SVG, or with PixiJS in Chromium.",
+)
 @options.as_json
 def demo(folder: Path, painter: Literal["svg", "pixi"], as_json: bool) -> None:
     """Write an example project, and try everything on it.
 
-    FOLDER is new or empty; by default, framegate-demo.
+    FOLDER must be new or empty. By default, it is framegate-demo.
     """
     from framegate.report.terminal_check import demo_view
 
@@ -187,7 +219,11 @@ def demo(folder: Path, painter: Literal["svg", "pixi"], as_json: bool) -> None:
 @argument("good")
 @argument("bad")
 @argument("scene", required=False)
-@option("--metric", metavar="NAME", help="Follow this metric, not the pixels.")
+@option(
+    "--metric",
+    metavar="NAME",
+    help="Find where this metric got worse, not where the picture changed.",
+)
 @options.jobs
 @options.root
 @options.as_json
@@ -201,7 +237,7 @@ def bisect(
 ) -> None:
     """Find the commit that changed a scene or a metric.
 
-    GOOD is a revision that is right, and BAD a later one that is not.
+    GOOD is a git revision that is right, and BAD is a later one that is wrong.
     """
     from framegate.report.terminal import bisect_view
 
@@ -211,12 +247,12 @@ def bisect(
 
 
 @command()
-@option("--delete", is_flag=True, help="Remove them.")
-@option("--keep-builds", is_flag=True, help="List only the goldens of scenes that are gone.")
+@option("--delete", is_flag=True, help="Delete the goldens that are listed.")
+@option("--keep-builds", is_flag=True, help="Keep the goldens of other versions of a renderer.")
 @options.root
 @options.as_json
 def prune(delete: bool, keep_builds: bool, root: Path | None, as_json: bool) -> None:
-    """List the goldens of scenes and builds that are gone."""
+    """List the goldens of removed scenes and old renderers."""
     from framegate.report.terminal import prune_view
 
     with progress() as shown:
@@ -232,7 +268,7 @@ def _write_report(result: RunResult | CheckResult | ExamResult, run: RunResult) 
         plotted = history(run.root, last=_ROWS_PLOTTED[result.outcome is Outcome.PASS], today=run)
         framegate.write_page(report_path(run.root), result, history=plotted)
     except FramegateError as error:  # the verdict stands without its page
-        tell(f"no report: {error}")
+        tell(f"the report could not be written: {error}")
 
 
 def _exam_document(result: ExamResult) -> dict[str, object]:
