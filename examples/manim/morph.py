@@ -8,5 +8,6 @@ class Morph(Scene):
         self.add(ring, shape)
         self.play(Rotate(shape, PI / 3), run_time=0.6)
         star = Star(outer_radius=3, color=GOLD, fill_color=RED_D, fill_opacity=1, stroke_width=12)
+        self.add_sound("chime.wav", gain=-2)
         self.play(Transform(shape, star), run_time=0.6)
         self.wait(0.4)

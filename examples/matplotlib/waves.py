@@ -6,7 +6,7 @@ from pathlib import Path
 import imageio_ffmpeg
 import matplotlib.pyplot as plt
 import numpy as np
-from matplotlib.animation import FFMpegWriter
+from matplotlib.animation import FFMpegFileWriter
 
 FPS = 24
 out = Path(sys.argv[1])
@@ -19,11 +19,10 @@ axes.set(xlim=(0, 10), ylim=(-1.2, 1.2), facecolor="#fdf3dd")
 x = np.linspace(0, 10, 400)
 lines = [axes.plot(x, 0 * x, color=colour, linewidth=4)[0] for colour in ("#ee4035", "#0fa896")]
 
-# One loop writes both, so the PNGs and the video cannot drift apart.
-writer = FFMpegWriter(fps=FPS)
-with writer.saving(figure, out / "waves.mp4", dpi=100):
+# This writer saves each frame as a PNG and encodes those, so nothing is drawn twice.
+writer = FFMpegFileWriter(fps=FPS)
+with writer.saving(figure, out / "waves.mp4", dpi=100, frame_prefix=str(out / "frames" / "frame")):
     for index in range(FPS):
         for harmonic, line in enumerate(lines, start=1):
             line.set_ydata(np.sin(harmonic * x - 2 * np.pi * index / FPS) / harmonic)
-        figure.savefig(out / "frames" / f"{index:04d}.png")
         writer.grab_frame()

@@ -1,12 +1,12 @@
-"""Write frames/*.png and slide.mp4 into the folder given."""
+"""Write frames/*.png, mix.wav and slide.mp4 into the folder given."""
 
 import argparse
 from pathlib import Path
 
 import numpy as np
-from moviepy import ColorClip, CompositeVideoClip, ImageClip
+from moviepy import AudioClip, ColorClip, CompositeVideoClip, ImageClip, ImageSequenceClip
 
-FPS, DURATION = 24, 1  # a whole number of frames, so that both writers count alike
+FPS, DURATION, VOLUME = 24, 1, 0.4  # a whole number of frames, so that both writers count alike
 
 parser = argparse.ArgumentParser()
 parser.add_argument("out", type=Path)
@@ -22,6 +22,11 @@ def card(colour, x, angle):
     return turning.with_position(lambda t: (x + 48 * t, "center"))
 
 
+def chime(t):
+    wave = VOLUME * np.sin(2 * np.pi * (440 + 220 * t) * t) * np.exp(-3 * t)
+    return np.array([wave, wave * 0.8]).T
+
+
 film = CompositeVideoClip(
     [
         ColorClip((480, 270), (27, 33, 64), duration=DURATION),
@@ -31,5 +36,11 @@ film = CompositeVideoClip(
     ]
 )
 (options.out / "frames").mkdir()
-film.write_images_sequence(str(options.out / "frames" / "%04d.png"), fps=FPS, logger=None)
-film.write_videofile(str(options.out / "slide.mp4"), fps=FPS, logger=None)
+frames = film.write_images_sequence(str(options.out / "frames" / "%04d.png"), fps=FPS, logger=None)
+sound = AudioClip(chime, duration=DURATION, fps=44100)
+sound.write_audiofile(options.out / "mix.wav", logger=None)
+# The video is encoded from those frames, so nothing is drawn twice.
+video = ImageSequenceClip(frames, fps=FPS).with_audio(sound)
+video.write_videofile(
+    options.out / "slide.mp4", audio_codec="aac", temp_audiofile_path=options.out, logger=None
+)

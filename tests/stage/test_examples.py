@@ -16,5 +16,5 @@ def test_an_example_passes_its_gate_and_its_lever_is_caught(name, tmp_path, capf
         env = RUN_ALL["prepare"](name, tmp_path)
     except (subprocess.CalledProcessError, FileNotFoundError) as error:
         lacking(f"the packages of the {name} example cannot be installed: {error}")
-    RUN_ALL["examine"](tmp_path, env)
+    RUN_ALL["examine"](name, tmp_path, env)
     assert "caught" in capfd.readouterr().out
