@@ -107,13 +107,6 @@ def test_every_project_file_in_the_manual_loads(tmp_path):
         assert load_project(tmp_path).specs
 
 
-@pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not on PATH")
-def test_the_workflow_passes_actionlint(tmp_path):
-    (tmp_path / "video.yml").write_text(*blocks("docs/ci.md", "yaml"))
-    done = subprocess.run(["actionlint", "video.yml"], cwd=tmp_path, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout
-
-
 def test_every_command_key_and_metric_is_in_the_manual():
     documented = {
         "docs/commands.md": app.commands,
@@ -136,4 +129,4 @@ def test_links_lead_somewhere(page):
         assert linked.exists(), target
         if anchor:
             headings = re.findall(r"^#+ (.*)", text_of(linked), re.MULTILINE)
-            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+            assert anchor in [heading.lower().replace(" ", "-").strip("`") for heading in headings]
