@@ -22,7 +22,7 @@ from framegate.pixels.regions import Flags
 from framegate.threads import in_order
 
 _HEADROOM = 1.3  # over the noise that a bless measured, which another render may exceed
-_PASSING_CODING = 1.25  # an encoder's errors are this much greater where they last for one frame
+_PASSING_CODING = 1.15  # an encoder's errors are this much greater where they last for one frame
 
 
 class Tolerance(NamedTuple):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from framegate.pixels.grids import along, around, paired, range_around, widened
+from framegate.pixels.grids import Array, along, around, paired, range_around, widened
 from framegate.pixels.likeness import CELL, Grid, Likeness
 
 BLOCK = 2 * CELL  # pixels a side
@@ -20,22 +20,25 @@ class Limits(NamedTuple):
     """Pairs are in code values, for luma and for the other planes, where the picture is flat."""
 
     spot: tuple[float, float]
+    spot_of_contrast: float
     spot_of_step: float  # the share of a wide edge's height that is added to it
     area: tuple[float, float]
     error_of_range: float  # by how much of its range a cell's mean is usually off
     stroke: tuple[float, float]
     stroke_of_range: float
+    moved_gap: float  # the least squared difference of a cell that has moved
     moved_cells: float
 
 
-_CLEAN = Limits((4, 4), 0.15, (3.5, 4), 0.1, (2, 2), 0.04, 4)
-_CODED = Limits((11, 23), 0.08, (3.2, 4.8), 0.3, (1.2, 3.2), 0.022, 7)
+_CLEAN = Limits((4, 4), 0.09, 0.17, (3.5, 4), 0.1, (2, 2), 0.04, 900, 9)
+_CODED = Limits((11, 23), 0.08, 0.12, (3.6, 6.2), 0.3, (1.25, 3.4), 0.026, 2700, 9)
 
-_SPOT_OF_CONTRAST = 0.1
-_GRAIN_OF_QUARTILE, _MOST_GRAIN, _CLEAR_GRAIN = 5.5, 24, 5
-_STANDARD_ERRORS = 4
+_LOW_STEP, _SPOT_OF_LOW_STEP = 36, 0.25
+_SPECK, _LINE_CELLS = (28, 54), 9
+_GRAIN_OF_QUARTILE, _MOST_GRAIN, _CLEAR_GRAIN = 6, 26, 5
+_STANDARD_ERRORS, _WIDER_AREA = 4, 0.8
 _EDGE, _MOST_BOLDER, _FEW_CELLS = 24, 0.25, 12
-_BETTER_FIT, _BETTER_FIT_IN_GRAIN, _LEAST_GAP = 6, 2.4, 900
+_BETTER_FIT, _BETTER_FIT_IN_GRAIN, _VOTE_IN_GRAIN = 9, 2.4, 1.8
 _SHARPER_PART, _SHARPER_WHOLE = 2.5, 1.3  # ratios of the squared steps between neighbours
 _FAINT_STEPS_IN_A_PART, _FAINT_STEPS = 60, 2  # squared, for each pixel
 _LEAST_DELAY, _DELAY_FITS = 0.7, 0.7  # frames; a correlation
@@ -56,15 +59,28 @@ def spot(pair: Likeness, limits: Limits, grain: Grid) -> Grid:
     low_old, high_old, low_new, high_new = pair.bounds
     # The lesser contrast counts, so that what comes or goes does not raise its own limit.
     contrast = np.minimum(range_around(low_old, high_old), range_around(low_new, high_new))
-    # A wide edge may be half a pixel off. A thin stroke makes a lower step between cells' means.
-    old, new = (means.astype(np.uint8) for means in (pair.mean, pair.mean + pair.bias))
-    step = np.minimum(range_around(old, old), range_around(new, new))
-    allowed = contrast * np.float32(_SPOT_OF_CONTRAST) + step * np.float32(limits.spot_of_step)
+    # A long edge may be partly a pixel off. Thin strokes make only a low step between blocks.
+    old, new = (paired(np.add, means) / 4 for means in (pair.mean, pair.mean + pair.bias))
+    steps = np.minimum(range_around(old, old), range_around(new, new)).astype(np.uint8)
+    step = np.minimum(_for_cells(steps, 2, pair), contrast)
+    allowed = contrast * np.float32(limits.spot_of_contrast) + step * np.float32(
+        limits.spot_of_step
+    )
     if limits is _CODED:  # an encoder's errors spill from one channel into the others
         allowed[1:4] = allowed[1:4].max(axis=0)
+    else:  # texture is filtered differently, and most of all on faces that are seen edge on
+        allowed += np.minimum(step.max(axis=0), _LOW_STEP) * np.float32(_SPOT_OF_LOW_STEP)
     allowed += _by_plane(limits.spot, pair)
-    shares = pair.peak / np.sqrt(allowed * allowed + grain * grain)
-    return paired(np.maximum, shares.max(axis=0))
+    allowed = np.sqrt(allowed * allowed + grain * grain)
+    if limits is _CLEAN:
+        return paired(np.maximum, (pair.peak / allowed).max(axis=0))
+    # An encoder leaves specks of what moved, so a faint difference must be as long as a line.
+    strong = (pair.peak / np.maximum(allowed, _by_plane(_SPECK, pair))).max(axis=0)
+    faint = (2.5 * (pair.peak / allowed).max(axis=0) - 2).clip(0, 1)
+    shares: Grid = np.maximum(
+        paired(np.maximum, strong), _windows(paired(np.add, faint)) / _LINE_CELLS
+    )
+    return shares
 
 
 def area(pair: Likeness, limits: Limits) -> Grid:
@@ -80,6 +96,7 @@ def area(pair: Likeness, limits: Limits) -> Grid:
         weights, sums = widened(weights, reach), widened(sums, reach)
         allowed = np.sqrt(np.square(floor * weights) + _STANDARD_ERRORS**2 * weights + 1e-9)
         shares.append((abs(sums) / allowed).max(axis=0))
+        floor = floor * np.float32(_WIDER_AREA)
     greatest: Grid = np.maximum(*shares)
     return greatest
 
@@ -106,8 +123,10 @@ def move(pair: Likeness, limits: Limits, grain: Grid) -> Grid:
     left = np.concatenate([along(np.maximum, across), along(np.maximum, down).swapaxes(1, 2)])
     grainy = grain[0] > _CLEAR_GRAIN
     better = np.where(grainy, np.float32(_BETTER_FIT_IN_GRAIN), np.float32(_BETTER_FIT))
-    votes = (2 * pair.gap / (better * left + _LEAST_GAP) - 1).clip(0, 1)
-    shares: Grid = _windows(paired(np.add, votes)).max(axis=0) / limits.moved_cells
+    votes = (2 * pair.gap / (better * left + limits.moved_gap) - 1).clip(0, 1)
+    votes[:, grainy] *= _VOTE_IN_GRAIN
+    # The wider window takes in a thing's two sides.
+    shares: Grid = widened(_windows(paired(np.add, votes)), 4).max(axis=0) / limits.moved_cells
     return shares
 
 
@@ -155,8 +174,13 @@ def grain_of(pair: Likeness) -> Grid:
     squares = whole.reshape(planes, -(-rows // 4), 4, -1, 4).transpose(0, 1, 3, 2, 4)
     quartile = np.sort(squares.reshape(*squares.shape[:3], 16))[..., 4]
     reach = np.minimum(around(np.maximum, quartile) * _GRAIN_OF_QUARTILE, _MOST_GRAIN)
-    for_cells: Grid = reach.repeat(8, axis=1).repeat(8, axis=2)
-    return for_cells[:, : pair.peak.shape[1], : pair.peak.shape[2]]
+    return _for_cells(reach, 8, pair)
+
+
+def _for_cells(grid: Array, side: int, pair: Likeness) -> Array:
+    """Spread each entry over a square of cells."""
+    _, rows, columns = pair.peak.shape
+    return grid.repeat(side, axis=2).repeat(side, axis=1)[:, :rows, :columns]
 
 
 def _windows(blocks: Grid) -> Grid:
