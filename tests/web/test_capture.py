@@ -25,7 +25,7 @@ OVER = "position: fixed; top: 0; color: white"
 def screenshots(monkeypatch):
     """The screenshots taken so far."""
     taken, screenshot = [], Tab._screenshot
-    monkeypatch.setattr(Tab, "_screenshot", lambda tab: taken.append(tab) or screenshot(tab))
+    monkeypatch.setattr(Tab, "_screenshot", lambda *args: taken.append(args) or screenshot(*args))
     return taken
 
 
@@ -56,8 +56,8 @@ def test_whatever_else_shows_is_captured_too(extra, render):
 
 
 def test_a_first_read_that_differs_from_the_screenshot_is_not_trusted(render):
-    spoil = "HTMLCanvasElement.prototype.toDataURL = () => blank"
-    page = f"{CANVAS}<script>const blank = canvas.toDataURL(); {spoil}</script>"
+    spoil = "VideoFrame.prototype.copyTo = async (pixels) => pixels.fill(0xff000000)"
+    page = f"{CANVAS}<script>{spoil}</script>"
     assert np.array_equal(render(page), render(CANVAS))
 
 

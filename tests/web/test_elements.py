@@ -85,10 +85,10 @@ def test_the_page_sees_nothing_of_it(render):
 
 
 def test_a_page_that_goes_to_another_document_is_still_read(passed, tmp_path, monkeypatch):
-    async def leave_and_capture(tab, t, capture=Tab._capture):
+    async def leave_and_capture(tab, name, t, capture=Tab._capture):
         if t == 0.2:
             await tab._page.goto(f"{ORIGIN}/next.html")
-        return await capture(tab, t)
+        return await capture(tab, name, t)
 
     monkeypatch.setattr(Tab, "_capture", leave_and_capture)
     (tmp_path / "next.html").write_text("<p>second</p>", encoding="utf-8")

@@ -6,8 +6,9 @@ import asyncio
 import os
 import re
 import shutil
+import sys
 import threading
-from collections.abc import Coroutine, Iterator
+from collections.abc import Callable, Coroutine, Iterator, Sequence
 from concurrent.futures import CancelledError, Future
 from contextlib import AsyncExitStack, closing, contextmanager, suppress
 from importlib.util import find_spec
@@ -45,6 +46,9 @@ LAUNCH_ARGV = (
     # WebRTC would otherwise go round the proxy.
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
 )
+# These change no pixel. They let framegate say when to paint, which macOS does not support.
+_PACING_ARGV = ("--enable-begin-frame-control", "--run-all-compositor-stages-before-draw")
+CAN_BE_PACED = sys.platform != "darwin"
 _CLOSING_SECONDS = 5
 
 
@@ -82,6 +86,7 @@ class Chromium:
         self._calls: set[asyncio.Task[Any]] = set()
         self._lock = threading.Lock()
         self._closed = False
+        self.turn_to_paint = asyncio.Lock()
         self._thread.start()
 
     @property
@@ -91,14 +96,22 @@ class Chromium:
 
     def call(self, work: Coroutine[Any, Any, Result]) -> Result:
         """Run `work` on the browser's loop, from any other thread."""
+        return self.begin(work)()
+
+    def begin(self, work: Coroutine[Any, Any, Result]) -> Callable[[], Result]:
+        """Start `work` on the browser's loop, and return a function that waits for its result."""
         with self._lock:
             future = None if self._closed else self._submit(self._cancellable(work))
-        if future:
-            with suppress(CancelledError):
-                return future.result()
-        else:
+        if not future:
             work.close()
-        raise FramegateError("the browser was closed while the page was rendering.")
+
+        def result() -> Result:
+            if future:
+                with suppress(CancelledError):
+                    return future.result()
+            raise FramegateError("the browser was closed while the page was rendering.")
+
+        return result
 
     def close(self) -> None:
         with self._lock:
@@ -106,23 +119,23 @@ class Chromium:
         self._submit(self._shut_down())
         self._thread.join(_CLOSING_SECONDS)  # after that it finishes alone, or when we exit
 
-    async def launch(self, named: str | None) -> None:
+    async def launch(self, named: str | None, argv: Sequence[str]) -> None:
         """Playwright's own comes before one on PATH, so that pinning Playwright pins Chromium."""
         from playwright.async_api import async_playwright
 
         playwright = await self._resources.enter_async_context(async_playwright())
         try:
-            await self._start(playwright, named)
+            await self._start(playwright, named, argv)
         except NoChromiumError:
-            await self._start(playwright, find_chromium())
+            await self._start(playwright, find_chromium(), argv)
 
-    async def _start(self, playwright: Playwright, program: str | None) -> None:
+    async def _start(self, playwright: Playwright, program: str | None, argv: Sequence[str]) -> None:
         from playwright.async_api import Error
 
         self.program = program
         try:
             self.browser = await playwright.chromium.launch(
-                executable_path=program, args=LAUNCH_ARGV, handle_sigint=False, timeout=60_000
+                executable_path=program, args=argv, handle_sigint=False, timeout=60_000
             )
         except Error as error:
             if "Executable doesn't exist" in error.message:
@@ -147,13 +160,18 @@ class Chromium:
         return await task
 
     async def _shut_down(self) -> None:
-        for task in self._calls:
-            task.cancel()
-        await asyncio.gather(*self._calls, return_exceptions=True)
+        await _cancel(self._calls)
         try:
             await self._resources.aclose()  # stopping the driver closes its browser
+            await _cancel(asyncio.all_tasks() - {asyncio.current_task()})
         finally:
             self._loop.call_soon(self._loop.stop)
+
+
+async def _cancel(tasks: set[asyncio.Task[Any]]) -> None:
+    for task in tasks:
+        task.cancel()
+    await asyncio.gather(*tasks, return_exceptions=True)
 
 
 def require_playwright() -> None:
@@ -162,11 +180,11 @@ def require_playwright() -> None:
 
 
 @contextmanager
-def launched(named: str | None) -> Iterator[Chromium]:
+def launched(named: str | None, paced: bool = False) -> Iterator[Chromium]:
     require_playwright()
     chromium = Chromium()
     try:
-        chromium.call(chromium.launch(named))
+        chromium.call(chromium.launch(named, LAUNCH_ARGV + _PACING_ARGV * paced))
         yield chromium
     finally:
         chromium.close()

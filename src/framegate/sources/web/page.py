@@ -6,13 +6,12 @@ from importlib.metadata import version
 
 from framegate.errors import FramegateError
 from framegate.media.clip import Clip, Renderer, once
-from framegate.media.stills import image_frame
 from framegate.model.notation import DEFAULT_RATE, check_size
 from framegate.model.settings import Scene
 from framegate.model.spec import SceneSpec
 from framegate.pixels.frame import Frame
 from framegate.sources.resources import SharedResources
-from framegate.sources.web.browser import LAUNCH_ARGV, launched, named_chromium
+from framegate.sources.web.browser import CAN_BE_PACED, LAUNCH_ARGV, launched, named_chromium
 from framegate.sources.web.elements import ElementLog
 from framegate.sources.web.site import Site, serving
 
@@ -21,17 +20,21 @@ from framegate.sources.web.site import Site, serving
 def open_page(spec: SceneSpec, resources: SharedResources) -> Iterator[Clip]:
     size, scale = _viewport(spec.scene)
     times, site = spec.frame_times(), Site.of(spec)
-    chromium = resources.shared(launched, named_chromium(_chromium_setting(spec)))
+    paced = CAN_BE_PACED and scale == 1  # a paced screenshot ignores the scale
+    chromium = resources.shared(launched, named_chromium(_chromium_setting(spec)), paced)
     from framegate.sources.web.tab import Tab  # it needs Playwright, which is now known to be there
 
     tab = Tab(site, size, scale)
 
     def drawn(proxy: str) -> Iterator[Frame]:
-        chromium.call(tab.open(chromium.browser, proxy))
-        for index, t in enumerate(times):
-            png, layout = chromium.call(tab.frame(t))
+        chromium.call(tab.open(chromium, proxy))
+        begun = (chromium.begin(tab.frame(f"frame {n}", t)) for n, t in enumerate(times))
+        coming = next(begun, None)
+        while coming:
+            frame, layout = coming()
+            coming = next(begun, None)  # the browser works on it while this one is judged
             elements.note(layout)
-            yield image_frame(f"frame {index}", png)
+            yield frame
 
     facts = {
         "chromium_build": chromium.build,

@@ -3,7 +3,6 @@
 import asyncio
 import json
 import time
-from base64 import b64decode
 from collections.abc import Coroutine
 from contextlib import suppress
 from functools import cache
@@ -11,10 +10,14 @@ from importlib import resources
 from typing import Any, TypeVar
 
 import numpy as np
-from playwright.async_api import Browser, BrowserContext, Error
+from playwright.async_api import BrowserContext, Error
 
 from framegate.errors import FramegateError
-from framegate.media.stills import decode_image
+from framegate.media.stills import image_frame
+from framegate.pixels.frame import Frame
+from framegate.sources.web.browser import Chromium
+from framegate.sources.web.canvas import CanvasCopy
+from framegate.sources.web.screen import screen_of
 from framegate.sources.web.site import ORIGIN, Site
 from framegate.sources.web.watch import Watch
 
@@ -24,16 +27,17 @@ _SCRIPTS = "hooks clock pending content animations scroll media webgl capture re
 _CONTROL = "window[Symbol.for('framegate')]"
 _SHOW = f"""async ([step, t, fast]) => {{
     await {_CONTROL}[step](t);
-    return fast ? {_CONTROL}.readCanvas() : null;
+    return [fast ? await {_CONTROL}.readCanvas() : null, {_CONTROL}.hasPosted()];
 }}"""
 _LOADING_SECONDS = 30
 _LOADING_SHARE = 1 / 20  # of a timeout that is long enough to give more
 _STOPPED_CLOCK_SECONDS = 1  # how long a quiet page may be unready before it is given time
 _IDLE_STEP_MS = 20
+_MOST_WORKER_ROUNDS = 10  # a page and its worker may answer each other for ever
 
 
 class Tab:
-    def __init__(self, site: Site, size: tuple[int, int], scale: float) -> None:
+    def __init__(self, site: Site, size: tuple[int, int], scale: int) -> None:
         self._site = site
         self._scene = site.spec.scene
         self._size = size
@@ -41,31 +45,32 @@ class Tab:
         self._seconds_left = self._scene.timeout
         self._context: BrowserContext | None = None
         self._unready = ""
-        self._fast = self._scene.capture == "auto"
-        self._fast_is_proven = False
+        self._reads_canvas = self._scene.capture == "auto"
+        self._canvas = CanvasCopy(size[0] * scale, size[1] * scale)
+        self._canvas_is_proven = False
         self._own_world: int | None = None
 
-    async def open(self, browser: Browser, proxy: str) -> None:
+    async def open(self, chromium: Chromium, proxy: str) -> None:
         try:
-            await self._create(browser, proxy)
+            await self._create(chromium, proxy)
         except Error as error:
             raise _browser_failure(error) from error
         timeout = self._scene.timeout
         limit = min(timeout, max(_LOADING_SECONDS, timeout * _LOADING_SHARE))
         await self._guarded(self._load(), limit, f"was not ready after {limit:g} s")
 
-    async def frame(self, t: float) -> tuple[bytes, str]:
-        """Return the page at time `t`, as a PNG and a list of elements. Times must not go back."""
+    async def frame(self, name: str, t: float) -> tuple[Frame, str]:
+        """Return the page at time `t`, and a list of its elements. Times must not go back."""
         late = f"reached its timeout of {self._scene.timeout:g} s at t = {t:g}"
-        return await self._guarded(self._capture_and_list(t), self._seconds_left, late)
+        return await self._guarded(self._capture_and_list(name, t), self._seconds_left, late)
 
     async def close(self) -> None:
         if self._context:
             with suppress(Error):  # the browser may have died first
                 await self._context.close()
 
-    async def _create(self, browser: Browser, proxy: str) -> None:
-        self._context = await browser.new_context(
+    async def _create(self, chromium: Chromium, proxy: str) -> None:
+        self._context = await chromium.browser.new_context(
             viewport={"width": self._size[0], "height": self._size[1]},
             device_scale_factor=self._scale,
             locale="en-US",
@@ -86,6 +91,8 @@ class Tab:
         self._devtools = await self._context.new_cdp_session(self._page)
         await self._devtools.send("Animation.enable")
         await self._devtools.send("Animation.setPlaybackRate", {"playbackRate": 0})
+        self._screen = screen = await screen_of(self._devtools, chromium.turn_to_paint)
+        self._page.on("close", lambda _: screen.stop())
 
     async def _load(self) -> None:
         await self._page.goto(self._site.url)
@@ -109,13 +116,21 @@ class Tab:
             seen = self._watch.requests
             await self._page.evaluate(f"{_CONTROL}.settle()")
 
-    async def _capture_and_list(self, t: float) -> tuple[bytes, str]:
-        png = await self._capture(t)  # first, so that asking for the layout cannot alter it
+    async def _hear_from_workers(self) -> None:
+        """Let the workers answer the page's messages, and the page act on the answers."""
+        for _ in range(_MOST_WORKER_ROUNDS):
+            await self._watch.until_workers_rest()
+            await self._settle()
+            if not await self._page.evaluate(f"{_CONTROL}.hasPosted()"):
+                return
+
+    async def _capture_and_list(self, name: str, t: float) -> tuple[Frame, str]:
+        frame = await self._capture(name, t)  # first, so that asking for the layout cannot alter it
         try:
-            return png, await self._list_elements()
+            return frame, await self._list_elements()
         except Error:  # the page went to another document, and took the world with it
             self._own_world = None
-            return png, await self._list_elements()
+            return frame, await self._list_elements()
 
     async def _list_elements(self) -> str:
         send, expression = self._devtools.send, "listElements()"
@@ -127,21 +142,28 @@ class Tab:
         asked = {"expression": expression, "contextId": self._own_world}
         return str((await send("Runtime.evaluate", asked))["result"].get("value", "[]"))
 
-    async def _capture(self, t: float) -> bytes:
+    async def _capture(self, name: str, t: float) -> Frame:
         seen = self._watch.requests
+        self._screen.stalled = False
         if self._scene.seek:
-            await self._page.evaluate(_SHOW, ["advance", t, False])
+            await self._page.evaluate(f"{_CONTROL}.advance({t!r})")
         step = "present" if self._scene.seek else "show"
-        canvas = await self._page.evaluate(_SHOW, [step, t, self._fast])
+        changes, posted = await self._page.evaluate(_SHOW, [step, t, self._reads_canvas])
+        if changes:
+            self._canvas.update(changes)
         if self._watch.requests != seen or self._watch.loading:
             await self._settle()
-            canvas = None
+            changes = None
+        if posted and self._page.workers:
+            await self._hear_from_workers()
+            changes = None
         await self._refuse_animated_pictures()
-        if canvas and self._fast_is_proven:
-            return b64decode(canvas)
-        screenshot = await self._screenshot()
-        if canvas:
-            self._fast = self._fast_is_proven = _same_colours(b64decode(canvas), screenshot)
+        if changes and self._canvas_is_proven:
+            return self._canvas.frame(name)
+        screenshot = await self._screenshot(name)
+        if changes:
+            same = np.array_equal(self._canvas.pixels[..., :3], screenshot.load()[..., :3])
+            self._reads_canvas = self._canvas_is_proven = same
         return screenshot
 
     async def _refuse_animated_pictures(self) -> None:
@@ -159,8 +181,10 @@ class Tab:
                 "under `ignore`."
             )
 
-    async def _screenshot(self) -> bytes:
-        return await self._page.screenshot()
+    async def _screenshot(self, name: str) -> Frame:
+        if self._scale == 1:
+            return await self._screen.picture(name)
+        return image_frame(name, await self._page.screenshot())  # only Playwright knows the scale
 
     async def _guarded(self, work: Coroutine[Any, Any, Result], limit: float, late: str) -> Result:
         """Do `work`, unless the page fails or takes more than `limit` seconds."""
@@ -197,11 +221,6 @@ class Tab:
 def _script(names: str) -> str:
     folder = resources.files("framegate.sources.web") / "inject"
     return "\n".join((folder / f"{name}.js").read_text("utf-8") for name in names.split())
-
-
-def _same_colours(one: bytes, other: bytes) -> bool:
-    first, second = (decode_image(png, "the page")[..., :3] for png in (one, other))
-    return np.array_equal(first, second)
 
 
 def _browser_failure(error: Error) -> FramegateError:

@@ -4,12 +4,14 @@ import asyncio
 import re
 from collections.abc import Awaitable, Callable
 
-from playwright.async_api import ConsoleMessage, Error, Page, Request, Response, WebSocket
+from playwright.async_api import ConsoleMessage, Error, Page, Request, Response, WebSocket, Worker
 
 from framegate.sources.web.site import ORIGIN, Site
 
 _ENDLESS = ("media", "eventsource")  # requests that stay open while all is well
 _STALL_SECONDS = 0.5
+_RESTLESS_SECONDS = 3
+_NEXT_TASK = "new Promise((resolve) => setTimeout(resolve))"
 
 
 class Watch:
@@ -20,6 +22,8 @@ class Watch:
         self.last_logged_error = ""
         self._site = site
         self._progress = asyncio.Event()
+        self._workers: set[Worker] = set()
+        page.on("worker", lambda worker: self._workers.add(worker))
         page.on("request", self._on_request)
         page.on("response", self._on_response)
         page.on("requestfinished", self._on_finish)
@@ -38,6 +42,14 @@ class Watch:
                 # No end is reported for the script of a shared worker, or of one that was stopped.
                 unreported = await worker_scripts()
                 self.loading = {each for each in self.loading if each.url not in unreported}
+
+    async def until_workers_rest(self) -> None:
+        """Wait for each to finish its tasks. One that has ended, or never rests, is left out."""
+        for worker in list(self._workers):
+            try:
+                await asyncio.wait_for(worker.evaluate(_NEXT_TASK), _RESTLESS_SECONDS)
+            except (Error, TimeoutError):
+                self._workers.discard(worker)
 
     def _report(self, problem: str) -> None:
         if not self.problem.done():

@@ -25,26 +25,71 @@ const NEUTRAL_STYLE = {
   visibility: "visible",
 };
 
-function canvasReader(content, canvases) {
-  const copy = document.createElementNS("http://www.w3.org/1999/xhtml", "canvas");
-  const pen = copy.getContext("2d", { willReadFrequently: true });
+// Beyond this share of its pixels, sending a frame's runs takes longer than a screenshot.
+const MOST_RUNS_PER_PIXEL = 0.2;
+const RUNS_THAT_ARE_ALWAYS_CHEAP = 100_000;
+const CALM_FRAMES_BEFORE_RESENDING = 4;
 
-  /** Return the frame as a PNG in base64, or null if it takes a screenshot. */
-  return () => {
-    const canvas = content.roots.size === 1 && soleCanvas();
+/**
+ * Return a function that gives what changed in the canvas since its last answer, in base64,
+ * or null if the frame takes a screenshot. Every pixel is compared.
+ */
+function canvasReader(content, canvases) {
+  const { VideoFrame } = window;
+  const canRead = VideoFrame && Uint8Array.prototype.toBase64; // the latter came in Chromium 140
+  let now, before, runs;
+  let calmNeeded = 0; // while above 0, `before` holds pixels that were not sent
+
+  return async () => {
+    const canvas = canRead && content.roots.size === 1 && soleCanvas();
     const context = canvas && canvases.contextOf(canvas);
     if (!context || !isPlainColour(context)) return null;
-    Object.assign(copy, { width: canvas.width, height: canvas.height }); // which also clears it
-    pen.drawImage(canvas, 0, 0);
+    const [size, isFirst] = [canvas.width * canvas.height, !now];
+    if (isFirst) [now, before, runs] = [size, size, size].map((length) => new Int32Array(length));
+    let frame;
     try {
-      const { data } = pen.getImageData(0, 0, copy.width, copy.height);
-      for (let alpha = 3; alpha < data.length; alpha += 4) if (data[alpha] !== 255) return null;
-    } catch (error) {
-      if (error.name === "SecurityError") return null; // it holds a picture from another host
-      throw error;
+      frame = new VideoFrame(canvas, { timestamp: 0 });
+    } catch {
+      return null; // it holds a picture from another host
     }
-    return copy.toDataURL().split(",")[1];
+    const { format } = frame;
+    if (!/^(RGB|BGR)[AX]$/.test(format)) return frame.close() ?? null;
+    await frame.copyTo(now).finally(() => frame.close());
+
+    const most = Math.max(size * MOST_RUNS_PER_PIXEL, RUNS_THAT_ARE_ALWAYS_CHEAP);
+    let count = findRuns(now, isFirst ? null : before, format, runs, isFirst ? size : most);
+    if (count && calmNeeded && !--calmNeeded) count = findRuns(now, null, format, runs, size);
+    if (!count) calmNeeded = CALM_FRAMES_BEFORE_RESENDING;
+    [now, before] = [before, now];
+    return calmNeeded ? null : new Uint8Array(runs.buffer, 0, count * 4).toBase64();
   };
+}
+
+/**
+ * Fill `runs` as canvas.py reads them, and return their number.
+ * Return 0 if there are more than `most`, or if a changed pixel is not opaque.
+ */
+function findRuns(now, before, format, runs, most) {
+  const [isBgr, hasAlpha] = [format[0] === "B", format[3] === "A"];
+  let count = 0;
+  for (let at = 0; at < now.length; count++) {
+    if (count >= most) return 0;
+    const [start, pixel] = [at, now[at]];
+    if (before && pixel === before[at]) {
+      const end = Math.min(now.length, start + 0xffffff);
+      while (at < end && now[at] === before[at]) at++;
+      runs[count] = at - start;
+    } else {
+      if (hasAlpha && pixel >>> 24 !== 255) return 0;
+      const end = Math.min(now.length, start + 0xff);
+      while (at < end && now[at] === pixel) at++;
+      const rgb = isBgr
+        ? ((pixel >> 16) & 0xff) | (pixel & 0xff00) | ((pixel & 0xff) << 16)
+        : pixel;
+      runs[count] = (rgb & 0xffffff) | ((at - start) << 24);
+    }
+  }
+  return count;
 }
 
 function isPlainColour(context) {

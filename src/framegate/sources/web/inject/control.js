@@ -41,6 +41,7 @@ function takeControl({ knobs, ready, seek }) {
     content.load();
     await runTimers(clock.now);
     for (const child of childControls(content)) await child.settle();
+    if (canvases.anyTransferred()) await realPaint().then(realPaint);
     canvases.check();
   }
 
@@ -71,6 +72,7 @@ function takeControl({ knobs, ready, seek }) {
 
   const control = {
     settle,
+    hasPosted: work.hasPosted,
     workerScripts: recordWorkerScripts(),
     readCanvas: canvasReader(content, canvases),
     pictureInView: (addresses, ignored) => pictureInView(content, addresses, ignored),
@@ -98,6 +100,7 @@ function takeControl({ knobs, ready, seek }) {
       else animations.events.open();
       for (const child of childControls(content)) await child.show(t);
       await settle();
+      hideCaret();
       refusals.check();
     },
 
@@ -106,6 +109,14 @@ function takeControl({ knobs, ready, seek }) {
   seedRandom();
   window.framegate = { knobs };
   window[CONTROL] = control;
+}
+
+/** It blinks in real time. */
+function hideCaret() {
+  let focused = document.activeElement;
+  while (focused?.shadowRoot?.activeElement) focused = focused.shadowRoot.activeElement;
+  if (!focused?.matches("input, textarea, :read-write")) return;
+  focused.style.setProperty("caret-color", "transparent", "important");
 }
 
 /** Not every thenable: a GSAP timeline is one, and would be awaited until it had played. */

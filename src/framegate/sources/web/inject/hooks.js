@@ -3,10 +3,18 @@
 const realTimeout = setTimeout.bind(window);
 const realAnimationFrame = requestAnimationFrame.bind(window);
 
-const realDelay = (ms) => new Promise((resolve) => realTimeout(resolve, ms));
+/** Where framegate paces the browser (screen.py), it paints only on request. */
+const requestPaint = () => window.framegateRequestPaint?.("");
+
+/** Wait a moment for something that may need a paint to go on. */
+const realDelay = (ms) => new Promise((resolve) => realTimeout(resolve, ms)).then(requestPaint);
 
 /** Let the browser lay out and paint, and so send observers and animations their events. */
-const realPaint = () => new Promise((resolve) => realAnimationFrame(() => realTimeout(resolve)));
+function realPaint() {
+  const painted = new Promise((resolve) => realAnimationFrame(() => realTimeout(resolve)));
+  requestPaint();
+  return painted;
+}
 
 /** Report a problem as an uncaught error, which ends the render. */
 const fail = (message) => reportError(Object.assign(new Error(message), { name: "framegate" }));

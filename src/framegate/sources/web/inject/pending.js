@@ -7,6 +7,7 @@ function trackPendingWork() {
   const queued = new Set();
   const nextTask = taskQueue();
   let messages = 0;
+  let posted = false;
 
   /** The promise returned is a new one, so that a rejection that the page ignores is reported. */
   function track(promise) {
@@ -94,6 +95,11 @@ function trackPendingWork() {
   // React and others put off their rendering by a message to themselves.
   hookMethod(MessagePort.prototype, "postMessage", (post, ...args) => {
     messages++;
+    posted = true;
+    post(...args);
+  });
+  hookMethod(Worker.prototype, "postMessage", (post, ...args) => {
+    posted = true;
     post(...args);
   });
   addEventListener("message", () => messages++, true);
@@ -116,14 +122,24 @@ function trackPendingWork() {
   });
 
   return {
+    /** Say whether a worker may have been given something to do since the last call. */
+    hasPosted: () => posted && !(posted = false),
+
     async finish() {
       for (let turn = 0, seen; pending.size || (seen !== messages && turn < MOST_MESSAGE_TURNS);) {
         [seen, turn] = [messages, turn + 1];
-        await Promise.all([...pending, ...queued]);
+        const work = [...pending, ...queued];
+        if (work.length) await whilePainting(Promise.all(work));
         await nextTask();
       }
     },
   };
+}
+
+/** Decoding an image, for one, ends only after a paint. */
+async function whilePainting(work) {
+  const done = work.then(() => true);
+  while (!(await Promise.race([done, realDelay(2)])));
 }
 
 /** Return a list that gains the address of each worker that the page starts. */

@@ -67,7 +67,15 @@ function watchCanvases() {
     });
   }
 
+  // The picture of such a canvas reaches the page by way of paints of its own.
+  let anyTransferred = false;
+  hookMethod(HTMLCanvasElement.prototype, "transferControlToOffscreen", (transfer) => {
+    anyTransferred = true;
+    return transfer();
+  });
+
   return {
+    anyTransferred: () => anyTransferred,
     contextOf: (canvas) => contexts.get(canvas),
     count: () => count,
     usesWebGpu: () => webGpuCanvases.some((canvas) => canvas.isConnected),

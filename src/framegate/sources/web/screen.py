@@ -1,0 +1,96 @@
+"""Painting a page and taking its picture."""
+
+import asyncio
+from binascii import a2b_base64
+from contextlib import suppress
+from typing import Any
+
+from playwright.async_api import CDPSession, Error
+
+from framegate.media.stills import image_frame
+from framegate.pixels.frame import Frame
+
+_QUICK_PNG = {"format": "png", "optimizeForSpeed": True}
+_STALL_SECONDS = 0.1
+
+
+class Screen:
+    """A page in a browser that paints by itself, sixty times a second."""
+
+    stalled = False  # the tab clears it whenever the page gets on
+
+    def __init__(self, devtools: CDPSession) -> None:
+        self._devtools = devtools
+
+    async def picture(self, name: str) -> Frame:
+        taken = await self._devtools.send("Page.captureScreenshot", _QUICK_PNG)
+        return image_frame(name, a2b_base64(taken["data"]))
+
+    def stop(self) -> None:
+        """Call this when the page is closed."""
+
+
+class PacedScreen(Screen):
+    """A page in a browser that paints only when told to, and says whether it redrew anything.
+
+    Nothing waits for a display's rhythm, and a picture in which nothing was redrawn is reused.
+    Chromium crashes if two paints overlap, even of different pages, so all share one `turn`.
+    """
+
+    def __init__(self, devtools: CDPSession, turn: asyncio.Lock) -> None:
+        super().__init__(devtools)
+        self._turn = turn
+        self._wanted = asyncio.Event()
+        self._current = b""  # the last picture, until something is redrawn
+
+    async def start(self) -> None:
+        await self._paint()
+        self._devtools.on("Runtime.bindingCalled", lambda _: self._wanted.set())
+        await self._devtools.send("Runtime.enable")
+        await self._devtools.send("Runtime.addBinding", {"name": "framegateRequestPaint"})
+        self._painting = asyncio.create_task(self._paint_on_request())
+
+    async def picture(self, name: str) -> Frame:
+        if self._current:
+            await self._paint()
+        while not self._current:  # a page that is between two documents gives none
+            await self._paint(screenshot=_QUICK_PNG)
+        return image_frame(name, self._current)
+
+    def stop(self) -> None:
+        self._painting.cancel()
+
+    async def _paint_on_request(self) -> None:
+        """A page that stalls is painted too, in case that is what it waits for."""
+        while True:
+            self.stalled = True
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._wanted.wait(), _STALL_SECONDS)
+            with suppress(Error):  # the page may be between two documents
+                if self.stalled and not self._wanted.is_set():
+                    # A page that is busy would hold up the paints of all others.
+                    await self._devtools.send("Runtime.evaluate", {"expression": "0"})
+                if self.stalled or self._wanted.is_set():
+                    self._wanted.clear()
+                    await self._paint()
+
+    async def _paint(self, **options: Any) -> None:
+        """A paint cannot be called off, so it keeps its turn even if the caller is cancelled."""
+
+        async def paint() -> None:
+            async with self._turn:
+                painted = await self._devtools.send("HeadlessExperimental.beginFrame", options)
+                self.stalled = False
+                if options or painted.get("hasDamage", True):
+                    self._current = a2b_base64(painted.get("screenshotData", ""))
+
+        await asyncio.shield(paint())
+
+
+async def screen_of(devtools: CDPSession, turn: asyncio.Lock) -> Screen:
+    """Only Chromium's headless shell can be paced, and only if it was started for that."""
+    try:
+        await (paced := PacedScreen(devtools, turn)).start()
+    except Error:
+        return Screen(devtools)
+    return paced
