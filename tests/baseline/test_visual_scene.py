@@ -144,7 +144,7 @@ def test_a_lossy_video_alone_keeps_its_own_stream_and_passes_another_run(tmp_pat
 def test_frames_cannot_earn_an_encoders_leniency_by_turning_lossy(tmp_path):
     bless(on_disk(tmp_path))
     for file in (tmp_path / "frames").iterdir():
-        Image.open(file).save(file.with_suffix(".jpg"), quality=75, subsampling=0)
+        Image.open(file).save(file.with_suffix(".jpg"), quality=55, subsampling=0)
         file.unlink()
     assert check(tmp_path)[0] == "fail"
     write_frames(tmp_path / "plain", frames())

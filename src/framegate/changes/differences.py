@@ -21,9 +21,9 @@ from framegate.media.clip import Clip, Size
 from framegate.model.difference import Difference, DifferenceKind, Noise
 from framegate.model.notation import Box, hex_of
 from framegate.pixels.matching_frames import Indices
+from functools import partial
 
 MOST_CHANGES = 20  # of content, and as many retimed regions
-_VAGUE = ("noise", "redrawn")
 _TAIL = 3  # frames over which a change may set in or die away too faintly to be found
 _MOST_FITTED = 40  # tracks that are tried for a retiming
 
@@ -56,16 +56,15 @@ def differences(
         return [each for each in named if _is_among(each, visual)] or [_unnamed(visual, rate)]
     if approximate:
         return _named(before, after, rate, digests, ignore, True, True)
-    # Only what a visual match would pass is called noise, and all of that is.
-    match = visual_match(before, after, digests, Tolerance(coded), ignore, first_only=True)
-    if match.noise and not match.changed and (coded or match.grainy):
-        return [_of_noise(match.noise, digests, rate, after)]
-    named = _named(before, after, rate, digests, ignore, coded or match.grainy, False)
-    if match.noise and not match.changed and any(each.kind in _VAGUE for each in named):
-        return [_of_noise(match.noise, digests, rate, after)]
-    if match.changed and all(each.kind == "noise" for each in named):
-        return [_unnamed(visual_match(before, after, digests, Tolerance(coded), ignore), rate)]
-    return named
+    # Only what a visual match would pass is called noise.
+    against = partial(visual_match, before, after, digests, Tolerance(coded), ignore)
+    match = against(first_only=True)
+    rough, noise = coded or match.grainy, None if match.changed else match.noise
+    named = [] if noise and rough else _named(before, after, rate, digests, ignore, rough, False)
+    kinds = [each.kind for each in named]
+    if noise and kinds != ["noise"] and (rough or {"noise", "redrawn"} & set(kinds)):
+        return [_of_noise(noise, digests, rate, after)]
+    return [_unnamed(against(), rate)] if match.changed and set(kinds) <= {"noise"} else named
 
 
 def _is_among(difference: Difference, match: VisualMatch) -> bool:
