@@ -40,7 +40,7 @@ frames = film.write_images_sequence(str(options.out / "frames" / "%04d.png"), fp
 sound = AudioClip(chime, duration=DURATION, fps=44100)
 sound.write_audiofile(options.out / "mix.wav", logger=None)
 # The video is encoded from those frames, so nothing is drawn twice.
-video = ImageSequenceClip(frames, fps=FPS).with_audio(sound)
+video = ImageSequenceClip(frames, fps=FPS).with_duration(DURATION).with_audio(sound)
 video.write_videofile(
     options.out / "slide.mp4", audio_codec="aac", temp_audiofile_path=options.out, logger=None
 )
