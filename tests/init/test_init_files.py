@@ -50,9 +50,15 @@ def test_assets_and_installed_files_are_no_scenes_and_broken_files_are_named(tmp
 
 
 def test_nothing_is_written_if_all_that_was_found_is_unusable(tmp_path):
-    write_files(tmp_path, {"video/package.json": {"dependencies": {"@remotion/cli": "4"}}})
+    files = {
+        "video/package.json": {"dependencies": {"@remotion/cli": "4"}},
+        "film/package.json": {},
+        "film/index.html": '<div data-composition-id="main">',
+    }
+    write_frames(write_files(tmp_path, files) / "video/public", slide_frames(3))
     ended = cli("init", cwd=tmp_path)
     assert (ended.status, "Run: framegate init video" in ended.err) == (2, True)
+    assert "Run: framegate init film" in ended.err
     assert not (tmp_path / "framegate.toml").exists()
 
 

@@ -30,7 +30,7 @@ def stand_in(tmp_path, monkeypatch):
     (folder := tmp_path / "bin").mkdir()
     monkeypatch.setenv("PATH", str(folder))
     monkeypatch.setenv("HOME", str(tmp_path))
-    monkeypatch.setattr(manim, "find_spec", lambda _: None)
+    monkeypatch.setattr(manim, "distributions", lambda name: [])
     for name in ("FRAMEGATE_CHROMIUM", "HYPERFRAMES_BROWSER_PATH"):
         monkeypatch.delenv(name, raising=False)
 
@@ -102,6 +102,12 @@ def test_a_tool_that_lists_nothing_is_an_error(tmp_path, stand_in, code, words):
 def test_a_tool_that_is_not_installed_is_named(tmp_path, stand_in, files):
     with pytest.raises(framegate.FramegateError, match="is not installed"):
         framegate.init(write_files(tmp_path / "project", files))
+
+
+def test_one_tool_that_is_missing_does_not_hide_the_scenes_of_another(tmp_path, stand_in):
+    stand_in("npx", f"print({COMPOSITIONS!r})")
+    result = framegate.init(remotion_project(tmp_path, **{"index.html": FILM % ("main", "")}))
+    assert (len(result.scenes), list(result.left_out)) == (3, ["HyperFrames"])
 
 
 def test_hyperframes_films_are_scenes_and_their_parts_are_not(tmp_path, stand_in):

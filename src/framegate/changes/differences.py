@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
@@ -21,7 +22,6 @@ from framegate.media.clip import Clip, Size
 from framegate.model.difference import Difference, DifferenceKind, Noise
 from framegate.model.notation import Box, hex_of
 from framegate.pixels.matching_frames import Indices
-from functools import partial
 
 MOST_CHANGES = 20  # of content, and as many retimed regions
 _TAIL = 3  # frames over which a change may set in or die away too faintly to be found

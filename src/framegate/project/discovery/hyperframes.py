@@ -25,6 +25,10 @@ _PINNED_VERSION = "require('./package.json').scripts.render.match(/hyperframes@(
 def add_scenes(search: Search) -> bool:
     """Tell whether this is a HyperFrames project."""
     films = _films(search)
+    for file, (folder, _) in list(films.items()):
+        if folder and (search.root / folder / "package.json").exists():
+            search.point_to(folder, "HyperFrames")
+            del films[file]
     if not films:
         return False
     program, flags, scripted = _program(search)

@@ -9,7 +9,7 @@ import warnings
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from importlib import resources
-from importlib.util import find_spec
+from importlib.metadata import distributions
 from pathlib import Path
 
 import msgspec
@@ -117,7 +117,7 @@ def _may_be_a_scene(node: ast.ClassDef, scenes: set[str]) -> bool:
 
 
 def _program(root: Path) -> list[str]:
-    if find_spec("manim"):
+    if any(distributions(name="manim")):
         return ["{python}", "-m", "manim"]
     for place in (".venv/bin", "venv/bin", ".venv/Scripts", "venv/Scripts"):
         if shutil.which("manim", path=root / place):

@@ -1,10 +1,9 @@
 """Remotion: a scene for each composition, all rendered from one bundle."""
 
+import posixpath
 import re
-import shlex
 from collections.abc import Iterator
 from itertools import takewhile
-from pathlib import PurePosixPath
 from typing import Any
 
 from framegate.errors import FramegateError
@@ -27,7 +26,7 @@ def add_scenes(search: Search) -> bool:
     """Tell whether this is a Remotion project."""
     package = search.json("package.json")
     if not _uses_remotion(package):
-        _point_out_projects_below(search)
+        _point_out_near_misses(search, package)
         return False
     if not npm.is_installed_for(search.root, "@remotion/cli"):
         raise npm.not_installed("Remotion", "npm install")
@@ -67,12 +66,12 @@ def _uses_remotion(package: dict[str, Any]) -> bool:
     return npm.depends_on(package, "@remotion/cli")
 
 
-def _point_out_projects_below(search: Search) -> None:
+def _point_out_near_misses(search: Search, package: dict[str, Any]) -> None:
+    if npm.depends_on(package, "@remotion/renderer"):
+        search.left_out["Remotion"] = "To list its compositions, install @remotion/cli."
     for file in search.files("/package.json"):
         if _uses_remotion(search.json(file)):
-            folder = str(PurePosixPath(file).parent)
-            command = shlex.join(["framegate", "init", str(search.place / folder)])
-            search.left_out[folder] = f"It is a Remotion project of its own. Run: {command}"
+            search.point_to(posixpath.dirname(file), "Remotion")
 
 
 def _calls(package: dict[str, Any]) -> Iterator[tuple[str, list[str], list[str]]]:

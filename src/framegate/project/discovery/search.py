@@ -15,6 +15,7 @@ from framegate.errors import FramegateError
 from framegate.golden.store import folded, label_of_file
 from framegate.media.formats import read_bytes
 from framegate.model.settings import Scene
+from framegate.model.wording import command_line
 from framegate.sources.processes import Processes
 from framegate.sources.programs import installed_chromium
 from framegate.sources.resources import SharedResources
@@ -48,8 +49,13 @@ class Search:
         self.new_files: dict[str, str] = {}  # those that the scenes need, with their text
 
     def files(self, *suffixes: str) -> list[str]:
-        """Return the paths that end so, in any letter case, those nearest the top first."""
-        return [name for name in self._files if name.lower().endswith(suffixes)]
+        """Return the paths that end so, in any letter case, those nearest the top first.
+
+        What lies in a folder that was left out is left out with it.
+        """
+        elsewhere = tuple(f"{folder}/" for folder in self.left_out)
+        ending_so = (name for name in self._files if name.lower().endswith(suffixes))
+        return [name for name in ending_so if not name.startswith(elsewhere)]
 
     def text(self, name: str) -> str:
         """Return a file's text, or nothing if it cannot be read."""
@@ -91,6 +97,11 @@ class Search:
     def about(self, error: FramegateError) -> str:
         """Return an error's words, with paths as the project file has them."""
         return str(error).replace(str(self.root / "_")[:-1], "")
+
+    def point_to(self, folder: str, tool: str) -> None:
+        """A project with packages of its own needs its commands to run in its own folder."""
+        command = command_line("init", names=[str(self.place / folder)])
+        self.left_out[folder] = f"It is a {tool} project of its own. Run: {command}"
 
     def note(self, words: str) -> None:
         if words not in self.notes:

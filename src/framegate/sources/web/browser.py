@@ -129,7 +129,9 @@ class Chromium:
         except NoChromiumError:
             await self._start(playwright, find_chromium(), argv)
 
-    async def _start(self, playwright: Playwright, program: str | None, argv: Sequence[str]) -> None:
+    async def _start(
+        self, playwright: Playwright, program: str | None, argv: Sequence[str]
+    ) -> None:
         from playwright.async_api import Error
 
         self.program = program
