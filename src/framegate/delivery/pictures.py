@@ -1,8 +1,8 @@
 """Choosing and cropping the pairs that the review page shows of a delivery."""
 
 from collections import deque
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from heapq import nlargest
 from operator import itemgetter
 from typing import get_args
@@ -18,43 +18,61 @@ from framegate.model.vocabulary import FALSIFYING, Mispaired, Misread
 from framegate.pixels.cells import SIDE, cells_of
 from framegate.pixels.convert import to_rgb
 from framegate.pixels.crop import cropped
-from framegate.pixels.planes import FramePair
+from framegate.pixels.frame import Bytes
+from framegate.pixels.planes import FramePair, Planes
 
 _KEPT = 2
 _CROP = (320, 180)
 _OF_COLOUR = {*get_args(Misread), "channels_swapped", "colour_lost", "tone_mismatch"}
 
 
+Source = Callable[[], tuple[Bytes, Planes]]  # decodes a frame again, as RGB and as planes
+
+
+@dataclass(frozen=True)
+class _Kept:
+    index: int
+    source: Source
+    delivered: Planes
+
+    def pair(self) -> FramePair:
+        return FramePair(self.index, *self.source(), self.delivered, None)
+
+
 class PictureChooser:
     """A render cannot be read again, so the few pairs that may show a fault are kept in passing."""
 
     def __init__(self) -> None:
-        self._worst: list[tuple[float, FramePair]] = []
-        self._onsets: list[tuple[float, FramePair]] = []
-        self._regions: list[tuple[float, FramePair]] = []
+        self._worst: list[tuple[float, _Kept]] = []
+        self._onsets: list[tuple[float, _Kept]] = []
+        self._regions: list[tuple[float, _Kept]] = []
         self._recent: deque[float] = deque(maxlen=3)
-        self._last: FramePair | None = None
-        self._cut_off: list[FramePair] = []
+        self._last: Planes | None = None
+        self._cut_off: list[_Kept] = []
 
-    def add(self, pair: FramePair, error: float, regions: Sequence[Region]) -> None:
+    def add(
+        self, pair: FramePair, source: Source | None, error: float, regions: Sequence[Region]
+    ) -> None:
         """`error` is the pair's mean squared error."""
-        if not (pair.reference and pair.delivered):
-            if pair.reference and self._last and not self._cut_off:
-                self._cut_off = [replace(pair, delivered=self._last.delivered)]
+        if not (source and pair.delivered):
+            if source and self._last and not self._cut_off:
+                self._cut_off = [_Kept(pair.index, source, self._last)]
             return
+        kept = _Kept(pair.index, source, pair.delivered)
         jump = error / (max(self._recent) + 0.01) if self._recent else np.inf
-        self._worst = nlargest(_KEPT, [*self._worst, (error, pair)], itemgetter(0))
-        self._onsets = nlargest(_KEPT + 1, [*self._onsets, (jump, pair)], itemgetter(0))
+        self._worst = nlargest(_KEPT, [*self._worst, (error, kept)], itemgetter(0))
+        self._onsets = nlargest(_KEPT + 1, [*self._onsets, (jump, kept)], itemgetter(0))
         if regions:
-            self._regions = [max([*self._regions, (regions[0].excess, pair)], key=itemgetter(0))]
+            self._regions = [max([*self._regions, (regions[0].excess, kept)], key=itemgetter(0))]
         self._recent.append(error)
-        self._last = pair
+        self._last = pair.delivered
 
     def pictures(self, findings: Sequence[Finding]) -> list[WorstFrame]:
         """Show each fault of the picture, or else where the damage is worst."""
         faults = [each for each in findings if each.kind in FALSIFYING]
         if not faults:
-            return [_picture(pair, _worst_block(pair)) for _, pair in self._worst]
+            pairs = (kept.pair() for _, kept in self._worst)
+            return [_picture(pair, _worst_block(pair)) for pair in pairs]
         return [picture for each in faults if (picture := self._showing(each))]
 
     def _showing(self, finding: Finding) -> WorstFrame | None:
@@ -65,7 +83,7 @@ class PictureChooser:
             caption += ": this frame, and what viewers see at its time"
         # An extra picture first hides the frame after the one that it doubles.
         frames = {frame + (finding.kind == "frame_extra") for frame in finding.frames}
-        pair = next((pair for pair in kept if pair.index in frames or not frames), None)
+        pair = next((each.pair() for each in kept if each.index in frames or not frames), None)
         if pair is None:
             return None
         around = _worst_block(pair, flat=finding.kind in _OF_COLOUR, within=finding.box)

@@ -23,7 +23,7 @@ from framegate.media.unpack import frame_of, pix_fmt_of, planes_of
 from framegate.pixels.planes import PlaneFormat, Planes
 
 _BT709 = _LIMITED = 1
-_FRAMES_QUEUED = 4  # enough that x264 never waits for the caller
+_FRAMES_QUEUED = 2  # enough that x264 never waits for the caller
 
 
 def x264_argv(crf: int) -> list[str]:

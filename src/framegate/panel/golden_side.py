@@ -34,7 +34,8 @@ def _worst_change(tally: GoldenTally) -> dict[str, Any]:
 
 
 @GOLDEN_METRICS.declare(
-    "B", "boolean", GUARD, "Every frame equals the blessed one, pixel for pixel. A visual match allows noise.",
+    "B", "boolean", GUARD,
+    "Every frame equals the blessed one, pixel for pixel. A visual match allows noise.",
     extras=_worst_change,
 )  # fmt: skip
 def golden_identity(tally: GoldenTally) -> bool | None:

@@ -58,7 +58,7 @@ def measure_clip(clip: Clip, spec: SceneSpec, digests: Digests, *, pictures: boo
     """Measure the clip and fill `digests`, in one pass. `pictures` asks for its worst frames."""
     scene, source = spec.scene, SourcePass(clip, spec.scene, digests)
     rate: Fraction | None = spec.declared_rate or clip.rate
-    weigh = partial(damage_of, rate=rate, scene=scene, pictures=pictures)
+    weigh = partial(damage_of, rate=rate, scene=scene, pictures=pictures, spread=source.spread)
     delivery: Video | OwnEncode
     if clip.video:
         with open_video(clip.video, parse_colour(scene.matte)) as video:

@@ -1,17 +1,18 @@
 """The pass over a clip: each source frame by itself, and then beside its delivered picture."""
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 from itertools import zip_longest
 from operator import attrgetter
+from typing import Any
 
 from framegate.delivery.finished import FileInspector
 from framegate.delivery.holds import paired
 from framegate.delivery.inspector import Glance, Inspector
-from framegate.delivery.pictures import PictureChooser
+from framegate.delivery.pictures import PictureChooser, Source
 from framegate.media.clip import Clip
 from framegate.media.encode import OwnEncode
 from framegate.media.info import Picture, VideoInfo
@@ -41,6 +42,8 @@ from framegate.pixels.masks import steps_and_luma
 from framegate.pixels.planes import FramePair, PlaneFormat, Planes, paired_alpha
 from framegate.threads import in_order, with_previous
 
+Spread = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]  # as `map` does
+
 
 @dataclass(frozen=True)
 class Shown:
@@ -49,6 +52,7 @@ class Shown:
     rgb: Bytes
     steps: Bytes
     planes: Planes
+    again: Source  # which holds less than these arrays do
     alpha: Bytes | None = None
 
 
@@ -71,6 +75,9 @@ class SourcePass:
         self._digests = digests
         self.palette = PaletteCounter(map(parse_colour, scene.palette))
         self.panel = Accumulator(RENDER_METRICS)
+        # x264 has a thread of its own and is the slower part, so more frames at once would only
+        # add to the memory that it takes.
+        self.spread: Spread = partial(in_order, pixels=clip.pixels) if clip.delivery else map
 
     def frames(
         self, format: PlaneFormat, park: Callable[[Frame], None] | None = None
@@ -84,7 +91,13 @@ class SourcePass:
             tally = tally_picture(rgb, steps, luma, self.palette)
             parked = park and (frame if frame.stored else packed_frame(frame.name, pack(rgb)))
             return _Seen(
-                Shown(rgb, steps, to_planes(rgb, format), alpha_of(pixels)),
+                Shown(
+                    rgb,
+                    steps,
+                    to_planes(rgb, format),
+                    partial(self._decoded, frame, format),
+                    alpha_of(pixels),
+                ),
                 frame,
                 parked,
                 digests,
@@ -93,7 +106,7 @@ class SourcePass:
             )
 
         motion = Motion()
-        for seen in in_order(look, self._clip.frames(), self._clip.pixels):
+        for seen in self.spread(look, self._clip.frames()):
             self._digests.add(seen.digests, seen.frame)
             self.panel.add(motion.follow(seen.tally, seen.digests.source, seen.luma))
             if park and seen.parked:
@@ -104,8 +117,12 @@ class SourcePass:
         deque(self.frames(PlaneFormat()), maxlen=0)
 
     def again(self, parked: Frame, format: PlaneFormat) -> Shown:
-        rgb = flatten(parked.load(), self._matte)
-        return Shown(rgb, steps_and_luma(rgb)[0], to_planes(rgb, format))
+        rgb, planes = (again := partial(self._decoded, parked, format))()
+        return Shown(rgb, steps_and_luma(rgb)[0], planes, again)
+
+    def _decoded(self, frame: Frame, format: PlaneFormat) -> tuple[Bytes, Planes]:
+        rgb = flatten(frame.load(), self._matte)
+        return rgb, to_planes(rgb, format)
 
 
 Matched = tuple[Shown | None, Picture | None]
@@ -139,7 +156,7 @@ def round_trip(
     def matched(both: tuple[Picture | None, Frame]) -> Matched:
         return source.again(both[1], true_format), both[0]
 
-    return in_order(matched, zip_longest(pictures, waited()), clip.pixels)
+    return map(matched, zip_longest(pictures, waited()))
 
 
 def delivered(source: SourcePass, video: Video, rate: Fraction | None) -> Iterator[Matched]:
@@ -159,14 +176,15 @@ def damage_of(
     scene: Scene,
     *,
     pictures: bool,
+    spread: Spread,
 ) -> Damage:
     panel, meter = Accumulator(ENCODE_METRICS), QualityMeter(info.size, scene.ignore)
     inspector = Inspector(info, rate, parse_colour(scene.matte), scene.ignore)
     chooser, last_duration = PictureChooser(), None
     with inspector, Scorer(info, scene.metrics) as scorer:
         work, pixels = partial(_look, inspector, meter), info.size[0] * info.size[1]
-        for picture, pair, glance, errors, tally in in_order(
-            work, with_previous(enumerate(matched)), pixels
+        for (shown, picture), pair, glance, errors, tally in spread(
+            work, with_previous(enumerate(matched))
         ):
             inspector.add(glance)
             meter.add(errors)
@@ -175,7 +193,12 @@ def damage_of(
                 panel.add(tally)
                 scorer.add(*planes)
             if pictures:
-                chooser.add(pair, tally.squared_error / pixels if tally else 0, glance.regions)
+                chooser.add(
+                    pair,
+                    shown.again if shown else None,
+                    tally.squared_error / pixels if tally else 0,
+                    glance.regions,
+                )
         findings = inspector.findings(last_duration)
         return Damage(
             panel,
@@ -201,14 +224,14 @@ def _look(
     inspector: Inspector,
     meter: QualityMeter,
     neighbours: tuple[tuple[int, Matched], tuple[int, Matched] | None],
-) -> tuple[Picture | None, FramePair, Glance, TileErrors | None, EncodeTally | None]:
+) -> tuple[Matched, FramePair, Glance, TileErrors | None, EncodeTally | None]:
     (index, (shown, picture)), before = neighbours
     pair, previous = _pair(index, (shown, picture)), before and _pair(*before)
     planes, tally = _both(pair), None
     if shown and planes:
         tally = tally_pair(shown.rgb, shown.steps, planes, _both(previous))
     glance = inspector.look(pair, shown.alpha if shown else None)
-    return picture, pair, glance, meter.look(pair), tally
+    return (shown, picture), pair, glance, meter.look(pair), tally
 
 
 def _pair(index: int, matched: Matched) -> FramePair:
