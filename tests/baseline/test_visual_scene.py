@@ -137,6 +137,9 @@ def test_a_lossy_video_alone_keeps_its_own_stream_and_passes_another_run(tmp_pat
     assert next(root.glob("goldens/film/clip-*")).stat().st_size < 1.2 * video.stat().st_size
     write_video(video, frames(), crf="20", preset="fast")
     assert check(root)[0] == "pass"
+    write_video(video, frames(), crf="23")
+    outcome, said = check(root)
+    assert outcome == "fail" and "more coarsely than the blessed one (crf 20 → 23" in said
     write_video(video, frames("digit"), crf="20", preset="fast")
     assert check(root)[0] == "fail"
 

@@ -31,6 +31,7 @@ _UNSEEN = 0.25  # code values; an error this small counts for as much as none
 _BLOCK_SLACK = (3.0, 14.0)  # code values, from the finest encode to the coarsest
 _CELL_SLACK = (2.0, 4.0)  # with the same picture, and with an edited one
 _QUANTISERS, _BUDGETS = ("crf", "qp"), ("bitrate", "vbv_maxrate", "vbv-maxrate")
+_COARSER = "the video is encoded more coarsely than the blessed one"
 _WHOLE, _REGION = "whole_picture_error", "worst_region_error"
 
 
@@ -76,7 +77,9 @@ class Weighing:
     def losses(self) -> list[DeliveryChange]:
         """Name the loss of the whole or, if there is none, that of the worst region."""
         if not (self._blessed.quality and self._today.quality):
-            return []
+            # A video without frames cannot be measured, but it may say that it is coarser.
+            told = f"{_COARSER}{self._changed_settings()}"
+            return [DeliveryChange(_WHOLE, told, True)] if self._asks_for_less() else []
         if how := self._loss_of_the_whole(self._blessed.quality, self._today.quality):
             loss = DeliveryChange(_WHOLE, f"{how}{self._changed_settings()}", True)
             return [loss]
@@ -93,7 +96,7 @@ class Weighing:
             if (own := decibels(old.planes[plane], new.planes[plane])) > _PLANE_MARGINS * margin:
                 return f"the video's {plane} is {own:.1f} dB worse than the blessed one's"
         if self._asks_for_less() and not self.clearly_better():
-            return "the video is encoded more coarsely than the blessed one"
+            return _COARSER
         before, now = self._blessed.db_behind_own_encode, self._today.db_behind_own_encode
         if (self.same_picture and loss is not None) or before is None or now is None:
             return None

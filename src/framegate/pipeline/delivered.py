@@ -50,7 +50,7 @@ def delivered_of(spec: SceneSpec, capture: Capture, found: Measurements) -> Deli
         form_of(path),
         marks_of(times_of(path)),
         found.video_sha256,
-        found.encode_side["settings"] if capture.clip.video else {},
+        found.encode_side["settings"],
         faults,
         found.quality if capture.clip.video else None,
     )
