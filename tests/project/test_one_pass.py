@@ -94,6 +94,6 @@ def test_measurements_by_other_code_are_not_reused(blessed, monkeypatch):
     framegate.run(root=blessed)
     monkeypatch.setattr(cache, "measure_clip", None)
     framegate.run(root=blessed)
-    monkeypatch.setattr(cache, "_code_sha256", lambda: "after an upgrade")
+    monkeypatch.setattr(cache, "code_sha256", lambda: "after an upgrade")
     with pytest.raises(TypeError):
         framegate.run(root=blessed)

@@ -72,6 +72,11 @@ def playback_of(
     )
 
 
+def playback_alone(clip: Clip, rate: Fraction, digests: Sequence[str]) -> Playback | None:
+    """Return a picture that did not change, for sound to be played with."""
+    return playback_of(clip, clip, rate=rate, digests=(digests, digests))
+
+
 def _dot(width: int, height: int, digests: tuple[Sequence[str], Sequence[str]]) -> int:
     """A small clip is doubled, so that each of its pixels keeps a colour of its own."""
     moments = with_previous(zip_longest(*digests))

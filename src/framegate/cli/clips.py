@@ -15,6 +15,7 @@ from framegate.model.vocabulary import Match
 @command()
 @argument("source")
 @argument("video", required=False)
+@option("--sound", metavar="FILE", help="The mix that went into the video, to hold its sound to.")
 @option("--fps", metavar="RATE", help="The intended rate: 24, 29.97, 30000/1001.")
 @option("--palette", default="", metavar="'#rrggbb,…'", help="The intended colours.")
 @option("--matte", default="#000000", metavar="'#rrggbb'", help="What shows through transparency.")
@@ -24,6 +25,7 @@ from framegate.model.vocabulary import Match
 def measure(
     source: str,
     video: str | None,
+    sound: str | None,
     fps: str | None,
     palette: str,
     matte: str,
@@ -42,7 +44,7 @@ def measure(
     with progress() as shown:
         result = framegate.measure(
             source, video, fps=fps, palette=palette.replace(",", " ").split(), matte=matte,
-            metrics=metrics, pictures=report is not None, progress=shown,
+            sound=sound, metrics=metrics, pictures=report is not None, progress=shown,
         )  # fmt: skip
     if report:
         framegate.write_page(report, result)
@@ -59,6 +61,7 @@ def diff(first: str, second: str, match: Match, report: Path | None, as_json: bo
     """Compare two clips on decoded pixels, and say what differs.
 
     Each is an image, a folder of frames, a glob or a video.
+    The sound of two videos is compared too.
     """
     from framegate.report.terminal import diff_view
 
@@ -69,5 +72,9 @@ def diff(first: str, second: str, match: Match, report: Path | None, as_json: bo
     if report:
         framegate.write_page(report, result)
     document = msgspec.structs.asdict(result) | {"outcome": result.outcome}
-    del document["pictures"], document["playback"]
+    del document["pictures"], document["playback"], document["sounds"]
+    document["differences"] = [
+        *result.differences,
+        *(result.sound.differences if result.sound else ()),
+    ]
     finish(result.outcome, as_json, document, lambda: diff_view(result))

@@ -66,7 +66,7 @@ def bless(
         raise GoldenError(f"{by_scene(errors)}\nNothing was blessed.")
     if not blessings:
         raise GoldenError(
-            "there is nothing to bless: these scenes pin no frames and have no video."
+            "there is nothing to bless: these scenes pin no frames and have no video or sound."
         )
     commit(blessings.values(), project.root)
     summary = {name: _summary(blessing, project.root) for name, blessing in blessings.items()}
@@ -74,8 +74,9 @@ def bless(
 
 
 def may_have_goldens(spec: SceneSpec) -> bool:
-    """A scene that pins nothing has none, unless there is a video that viewers get."""
-    return not spec.ungated or bool(spec.scene.video or spec.scene.frames)
+    """A scene that pins nothing has none, unless viewers get a video or a sound."""
+    scenes = (each.scene for each in spec.with_shots())
+    return not spec.ungated or any(each.video or each.frames or each.sound for each in scenes)
 
 
 def _proposed(path: Path, project: Project, named: list[str]) -> dict[str, Blessing]:

@@ -100,7 +100,8 @@ def removed_scenes(project: Project) -> list[Problem]:
 
 def _was_compared(scene: SceneBlock) -> bool:
     golden, delivery = scene.provenance.golden, scene.provenance.delivery
-    return bool((golden and golden.state == "measured") or delivery or scene.limits)
+    sound = scene.provenance.sound
+    return bool((golden and golden.state == "measured") or delivery or sound or scene.limits)
 
 
 def _refusals(results: dict[str, SceneResult]) -> Iterator[Problem]:

@@ -1,6 +1,7 @@
 """`diff`: two clips on decoded pixels, with no project."""
 
 from collections.abc import Iterator
+from fractions import Fraction
 from functools import partial
 from itertools import zip_longest
 from os import PathLike, fspath
@@ -9,6 +10,7 @@ from typing import NamedTuple
 
 import imagecodecs
 
+from framegate.changes.playback import playback_alone
 from framegate.changes.review import changes_between
 from framegate.changes.sequence import rearrangement
 from framegate.changes.visual import Look, Tolerance, VisualMatch, is_coded
@@ -17,6 +19,7 @@ from framegate.model.notation import DEFAULT_RATE, parse_match
 from framegate.model.results import DiffResult
 from framegate.model.row import FrameChange
 from framegate.model.settings import Scene
+from framegate.model.sound import SoundReport, SoundReview
 from framegate.model.spec import SceneSpec
 from framegate.model.vocabulary import Match
 from framegate.pipeline.context import Progress, RunContext, ignore_progress
@@ -78,12 +81,45 @@ def diff(
         named, shown, playback = changes_between(
             before, after, rate=rate, digests=(old, new), pictures=pictures, visual=visual
         )
+        sound, sounds = _heard(before, after, specs, len(new) / rate if pictures else None)
+        if sounds and not changed:
+            playback = playback_alone(after, rate, new)
     changes = [change for index in changed if (change := looks[index].change)]
     counts, detail = (len(old), len(new)), rearrangement(old, new) if changed else None
     noise = visual.noise if visual else None
     return DiffResult(
-        names, counts, not changed, changed, changes, detail, shown, named, playback, noise
+        names,
+        counts,
+        not changed,
+        changed,
+        changes,
+        detail,
+        shown,
+        named,
+        playback,
+        noise,
+        sounds,
+        sound,
     )
+
+
+def _heard(
+    before: Clip, after: Clip, specs: list[SceneSpec], shown_for: Fraction | None
+) -> tuple[SoundReport | None, list[SoundReview]]:
+    """Compare the sound of two videos. For a report, `shown_for` is the picture's length."""
+    if not (before.videos and after.videos and (before.sound or after.sound)):
+        return None, []
+    from framegate.sound.comparing import differences_between
+    from framegate.sound.review import reviews_of
+    from framegate.sound.soundtrack import Soundtrack
+
+    old, new = Soundtrack(before.sound), Soundtrack(after.sound)
+    if old.tracks == new.tracks:
+        new.verify()
+        return SoundReport("unchanged"), []
+    found, labels = differences_between(old, new), (specs[0].name, specs[1].name)
+    reviews = reviews_of(old, new, found, labels, float(shown_for)) if shown_for else []
+    return SoundReport("changed" if found else "same", found), reviews
 
 
 def _side_by_side(before: Clip, after: Clip) -> Iterator[Numbered]:

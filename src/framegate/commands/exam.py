@@ -58,6 +58,8 @@ def exam(
     exams, errors = for_each_scene(work, specs, RunOptions(jobs, cluster, cache, progress))
     if errors:
         raise MutationError(by_scene(errors))
+    if not (wanted or any(each.baseline.block.provenance.sound_sha256 for each in exams.values())):
+        pulled = {name: lever for name, lever in pulled.items() if not lever.sound}
     row = row_of(
         {name: each.baseline.block for name, each in exams.items()}, project.levers | pulled, git
     )

@@ -23,6 +23,7 @@ def measure(
     source: str | PathLike[str],
     video: str | PathLike[str] | None = None,
     *,
+    sound: str | PathLike[str] | None = None,
     fps: float | str | Fraction | None = None,
     palette: Iterable[str] = (),
     matte: str = "#000000",
@@ -33,11 +34,13 @@ def measure(
     """Measure a folder, glob or video of frames against `video`, or against framegate's encode.
 
     A lossy video without a `video` is a finished file, and is measured as itself.
+    `sound` is the mix that went into the video.
     `metrics` adds libvmaf's scores, and `pictures` the worst frames for a report.
     """
     scene = Scene(
         frames=fspath(source),
         video=None if video is None else fspath(video),
+        sound=None if sound is None else fspath(sound),
         fps=None if fps is None else str(parse_rate(fps)),
         palette=tuple(palette.split(",") if isinstance(palette, str) else palette),
         matte=matte,

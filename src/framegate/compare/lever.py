@@ -40,6 +40,8 @@ def why_no_trace(side: Side, before: SceneBlock, after: SceneBlock) -> str | Non
     same_stream = None in streams or streams[0] == streams[1]
     if None in sources:
         return "a row does not identify its frames"
+    if sources[0] == sources[1] and old.sound_sha256 != new.sound_sha256:
+        return None  # a pipeline may change its sound at either stage
     if side == "render":
         hint = "" if same_stream else ', only the video: give it side = "encode"'
         return f"no frame changed{hint}" if sources[0] == sources[1] else None

@@ -18,6 +18,7 @@ from framegate.golden.gate import BLESSED_THIS_RUN, Gate, same_frames
 from framegate.golden.record import (
     FORMAT_VERSION,
     BlessedNoise,
+    BlessedSound,
     BlessRecord,
     FutureRecord,
     KeptClip,
@@ -25,6 +26,7 @@ from framegate.golden.record import (
     runs_of,
 )
 from framegate.golden.reference import Blessed
+from framegate.golden.sound import sound_changes
 from framegate.golden.store import (
     Goldens,
     blessed_builds,
@@ -53,7 +55,7 @@ class Blessing:
     record: BlessRecord
     files: dict[str, bytes]  # those that the record refers to
     state: Literal["new", "changed", "unchanged"] = "new"
-    accepts: list[str] = field(default_factory=list)  # what it changes of the delivery, in words
+    accepts: list[str] = field(default_factory=list)  # what it changes of video and sound, in words
 
     @property
     def pictures(self) -> list[bytes]:
@@ -129,14 +131,15 @@ def record_of(
     pins: list[PinnedFrame],
     contract: str | None = None,
     delivery: Delivered | None = None,
+    sound: BlessedSound | None = None,
 ) -> BlessRecord:
-    """Describe a render, unsigned. Without `pins`, only its delivery is recorded."""
+    """Describe a render, unsigned. Without `pins`, only its delivery and its sound are recorded."""
     renderer = capture.clip.renderer
     return BlessRecord(
         FORMAT_VERSION, capture.scene, renderer.name, renderer.build or "", "", GitState(), "",
         str(capture.rate), capture.clip.size, capture.timeline, capture.ignore, contract, pins,
         runs_of(capture.digests) if pins else [], source_timing(capture) if pins else None,
-        delivery,
+        delivery, sound=sound,
     )  # fmt: skip
 
 
@@ -203,7 +206,8 @@ def standing(
     pictures = {
         name: getattr(old, name) for name in ("frames", "pinned", "timing", "clip", "noise")
     }
-    return Blessing(structs.replace(record, **pictures), blessed.goldens.files(old))
+    files = blessed.goldens.files(structs.replace(old, sound=None))
+    return Blessing(structs.replace(record, **pictures), files)
 
 
 def kept_already(capture: Capture, root: Path, keep_mb: float) -> tuple[KeptClip, bytes] | None:
@@ -237,6 +241,7 @@ def reviewed(blessing: Blessing, root: Path, *, allow_worse: bool = False) -> Bl
         record = structs.replace(record, delivery=delivery)
     elif record.delivery:
         accepts = [_in_words(record.delivery)]
+    accepts += sound_changes(record, blessing.files, root)
     return replace(blessing, record=record, state=_state(record, root), accepts=accepts)
 
 
@@ -307,6 +312,8 @@ def _state(record: BlessRecord, root: Path) -> Literal["new", "changed", "unchan
             goldens.picture(old, pin)
         if old.clip:
             goldens.clip_file(old.clip)
+        if old.sound and old.sound.tracks:
+            goldens.sound_file(old.sound)
     except FutureRecord:
         raise
     except GoldenError:

@@ -14,6 +14,7 @@ from framegate.changes.visual import Tolerance, only_noise
 from framegate.errors import FramegateError, GoldenError
 from framegate.golden.bless import Blessing, require_unlike_pins
 from framegate.golden.record import FORMAT_VERSION, BlessRecord, dump_record, parse_record
+from framegate.golden.sound import verify_sound
 from framegate.golden.store import (
     GOLDENS_FOLDER,
     clip_name,
@@ -22,7 +23,7 @@ from framegate.golden.store import (
     picture_name,
     record_name,
     verified_picture,
-    verify_clip,
+    verify_kept,
 )
 from framegate.model.spec import SceneSpec
 from framegate.model.wording import shown
@@ -79,11 +80,13 @@ def verify_proposed(blessing: Blessing, spec: SceneSpec, contract: str) -> None:
         raise GoldenError("it was proposed for other settings or inputs. Check out that commit.")
     if scene.video and not (record.delivery and record.delivery.quality):
         raise GoldenError("the proposal says nothing of its video.")
-    for fault in record.delivery.faults if record.delivery else ():
-        if fault.kind not in scene.accept:
-            raise GoldenError(
-                f"its video has the fault {shown(fault.kind)}, which it does not accept."
-            )
+    if scene.sound and not record.sound:
+        raise GoldenError("the proposal says nothing of its sound.")
+    faults: list[str] = [fault.kind for fault in record.delivery.faults] if record.delivery else []
+    for kind in faults + (record.sound.faults if record.sound else []):
+        if kind not in scene.accept:
+            raise GoldenError(f"its video has the fault {shown(kind)}, which it does not accept.")
+    verify_sound(record, blessing.files)
     ungated = spec.ungated and not record.frames
     still = len(record.frames) == 1 and scene.may_be_still
     if not (ungated or still):
@@ -99,7 +102,7 @@ def verify_proposed(blessing: Blessing, spec: SceneSpec, contract: str) -> None:
         name = clip_name(record.label)
         if len(blessing.files[name]) > scene.keep_mb * 1e6 and not visual:
             raise GoldenError(f"{name} is larger than the scene's `keep_mb`.")
-        verify_clip(blessing.files[name], name, record.clip)
+        verify_kept(blessing.files[name], name, record.clip.sha256)
         _verify_frames(blessing, name, lossless=record.clip.lossless)
 
 

@@ -15,6 +15,7 @@ from framegate.golden.capture import FrameRef, frame_key
 from framegate.model.delivery import Delivered, Marks
 from framegate.model.notation import MAX_FRAMES, Box
 from framegate.model.row import GitState
+from framegate.model.sound import Track
 
 FORMAT_VERSION = 2
 
@@ -48,6 +49,12 @@ class BlessedNoise(Struct, frozen=True):
     share: Annotated[float, Meta(ge=0, le=1)]  # of the usual limit, between two renders
 
 
+class BlessedSound(Struct, frozen=True, omit_defaults=True):
+    tracks: list[Track] = []  # without any, there is no kept file
+    sha256: str = ""  # of the kept file
+    faults: list[str] = []  # against the scene's mix; in a bless record, all of them are accepted
+
+
 class _Heading(Struct, frozen=True):
     format_version: int
     scene: str
@@ -73,16 +80,17 @@ class _Format1(_Heading, frozen=True):
 class BlessRecord(_Heading, frozen=True, omit_defaults=True, dict=True):
     """A part that is absent was not blessed. A new part needs a default, to keep old digests."""
 
-    frames: list[Run]  # empty if the scene pins nothing, and only its delivery is held
+    frames: list[Run]  # empty if the scene pins nothing, and only its video or sound is held
     timing: SourceTiming | None = None
     delivery: Delivered | None = None
     clip: KeptClip | None = None
     noise: BlessedNoise | None = None
+    sound: BlessedSound | None = None
 
     def __post_init__(self) -> None:
         if sum(map(_length_of, self.frames)) > MAX_FRAMES:
             raise ValueError(f"it lists more than {MAX_FRAMES:,} frames")
-        if not (self.pinned if self.frames else self.delivery):
+        if not (self.pinned if self.frames else self.delivery or self.sound):
             raise ValueError("it pins no frame")
         for pin in self.pinned:
             listed = self.digests[pin.index : pin.index + 1] if pin.index >= 0 else []

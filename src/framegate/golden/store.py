@@ -15,7 +15,14 @@ from unicodedata import normalize
 from framegate.errors import FramegateError, GoldenError
 from framegate.files import write_atomically
 from framegate.golden.capture import gate_digest
-from framegate.golden.record import BlessRecord, KeptClip, PinnedFrame, dump_record, parse_record
+from framegate.golden.record import (
+    BlessedSound,
+    BlessRecord,
+    KeptClip,
+    PinnedFrame,
+    dump_record,
+    parse_record,
+)
 from framegate.media.formats import format_of
 from framegate.media.stills import decode_image
 from framegate.pixels.canonical import canonical
@@ -23,7 +30,7 @@ from framegate.pixels.frame import Pixels
 
 GOLDENS_FOLDER = "goldens"
 _RESTORE = "Restore it, or bless again."
-_GOLDEN_FILE = re.compile(r"f\d{4,}-(.+)\.png|bless-(.+)\.json|clip-(.+)\.mkv")
+_GOLDEN_FILE = re.compile(r"f\d{4,}-(.+)\.png|bless-(.+)\.json|clip-(.+)\.mkv|sound-(.+)\.webm")
 # What some file system forbids, hides or strips; and the device names of Windows.
 _UNSAFE = re.compile(
     r'[\x00-\x1f\x7f<>:"/\\|?*%]|^[. ]|[. ]$|^(?=(?i:con|prn|aux|nul|com\d|lpt\d)(\.|$)).'
@@ -46,7 +53,7 @@ def folded(name: str) -> str:
 def label_of_file(name: str) -> str | None:
     """Return the renderer and build that a golden file belongs to; None for any other file."""
     found = _GOLDEN_FILE.fullmatch(name)
-    return found and (found[1] or found[2] or found[3])
+    return found and (found[1] or found[2] or found[3] or found[4])
 
 
 def scene_folder(root: Path, scene: str) -> Path:
@@ -89,10 +96,15 @@ def clip_name(label: str) -> str:
     return f"clip-{label}.mkv"
 
 
+def sound_name(label: str) -> str:
+    return f"sound-{label}.webm"
+
+
 def files_of(record: BlessRecord) -> list[str]:
     """Name the files that a record refers to."""
     pictures = [picture_name(record.label, pin) for pin in record.pinned]
-    return pictures + [clip_name(record.label)] * bool(record.clip)
+    sound = [sound_name(record.label)] if record.sound and record.sound.tracks else []
+    return pictures + [clip_name(record.label)] * bool(record.clip) + sound
 
 
 def verified_picture(content: bytes, name: str, record: BlessRecord, pin: PinnedFrame) -> Pixels:
@@ -105,11 +117,12 @@ def verified_picture(content: bytes, name: str, record: BlessRecord, pin: Pinned
     return pixels
 
 
-def verify_clip(content: bytes, name: str, kept: KeptClip) -> None:
-    if hashlib.sha256(content).hexdigest() != kept.sha256:
+def verify_kept(content: bytes, name: str, sha256: str) -> None:
+    if hashlib.sha256(content).hexdigest() != sha256:
         if format_of(content) == "a Git LFS pointer":
             raise GoldenError(f'{name} is a Git LFS pointer. Run "git lfs pull".')
-        raise GoldenError(f"{name} is not the clip that was blessed. {_RESTORE}")
+        what = name.rpartition("/")[2].partition("-")[0]
+        raise GoldenError(f"{name} is not the {what} that was blessed. {_RESTORE}")
 
 
 def record_times(root: Path, scene: str) -> dict[str, int]:
@@ -139,8 +152,13 @@ class Goldens:
 
     def clip_file(self, kept: KeptClip) -> Path:
         """Return the kept clip's file, having verified it."""
-        name = clip_name(self.label)
-        verify_clip(self._required(name), self._shown(name), kept)
+        return self._kept_file(clip_name(self.label), kept.sha256)
+
+    def sound_file(self, kept: BlessedSound) -> Path:
+        return self._kept_file(sound_name(self.label), kept.sha256)
+
+    def _kept_file(self, name: str, sha256: str) -> Path:
+        verify_kept(self._required(name), self._shown(name), sha256)
         return self._decided / name if (self._decided / name).exists() else self._folder / name
 
     def files(self, record: BlessRecord) -> dict[str, bytes]:

@@ -4,7 +4,7 @@ from framegate.levers import filters
 from framegate.levers.lever import Expectation, Lever
 from framegate.levers.plants import PLANTS
 from framegate.model.row import Criterion
-from framegate.model.spec import DeliveryDamage, Encode
+from framegate.model.spec import DeliveryDamage, Encode, SoundDamage
 from framegate.model.vocabulary import FindingKind
 
 _EDGES_AND_COLOURS = (
@@ -181,6 +181,23 @@ _ON_THE_DELIVERY = (
     for damage, (name, what) in _DAMAGE.items()
     for after_bless in (False, True)
 )
+_ON_THE_SOUND = (
+    Lever("muted_sound", "encode", "Silence the scene's own sound", sound=SoundDamage(gain=0)),
+    Lever(
+        "late_sound",
+        "encode",
+        "Delay the scene's own sound by 21 ms, as a lost AAC delay does",
+        sound=SoundDamage(delay=0.021),
+    ),
+    Lever(
+        "quiet_sound",
+        "encode",
+        "Turn the scene's own sound down by 3 dB",
+        sound=SoundDamage(gain=0.708),
+        expect=_all("decrease", "loudness_lufs", "true_peak_dbtp"),
+        witnesses=(),
+    ),
+)
 _SMALL_CHANGES = (
     Lever(
         f"small_{kind}",
@@ -196,5 +213,5 @@ _SMALL_CHANGES = (
     for kind, plant in PLANTS.items()
 )
 LEVERS: dict[str, Lever] = {
-    lever.name: lever for lever in (*_LEVERS, *_ON_THE_DELIVERY, *_SMALL_CHANGES)
+    lever.name: lever for lever in (*_LEVERS, *_ON_THE_DELIVERY, *_ON_THE_SOUND, *_SMALL_CHANGES)
 }

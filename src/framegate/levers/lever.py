@@ -10,7 +10,7 @@ from msgspec import structs
 from framegate.errors import MutationError
 from framegate.model.row import Criterion, Declaration, Facts, LeverDeclaration, Prediction
 from framegate.model.settings import Knob, Patch
-from framegate.model.spec import DeliveryDamage, Encode, FrameFilter, SceneSpec
+from framegate.model.spec import DeliveryDamage, Encode, FrameFilter, SceneSpec, SoundDamage
 from framegate.model.vocabulary import SOURCE_DIFFERS, Match, Side
 from framegate.model.wording import nearest
 from framegate.panel import METRICS
@@ -44,6 +44,7 @@ class Lever:
     plant: str | None = None  # the small change whose least size the exam looks for
     encode: Encode | None = None
     delivery: DeliveryDamage | None = None  # done to a copy of the scene's own video
+    sound: SoundDamage | None = None  # done to a copy of the scene's own sound
     after_bless: bool = False  # the picture is first changed and blessed, in memory
     witnesses: Sequence[str] | None = None  # the predictions that count; by default all of them
     criterion: Criterion | None = None
@@ -65,7 +66,7 @@ class Lever:
     @property
     def rerenders(self) -> bool:
         """Whether it turns a setting of the pipeline, rather than reusing the baseline's frames."""
-        return not (self.needs_own_encode or self.delivery)
+        return not (self.needs_own_encode or self.delivery or self.sound)
 
     @property
     def needs_own_encode(self) -> bool:
@@ -109,7 +110,7 @@ class Lever:
         criterion = Criterion("every_prediction" if self._counting() else "check_fails")
         return LeverDeclaration(
             self.side,
-            "filter" if self.frame_filter or self.delivery else "setting",
+            "filter" if self.frame_filter or self.delivery or self.sound else "setting",
             self.what
             or "; ".join(
                 f"{key} {msgspec.json.encode(to).decode()}" for key, to in changes.items()
@@ -142,6 +143,7 @@ class Lever:
             "filter": self.frame_filter and self.frame_filter.__name__,
             "encode": msgspec.to_builtins(self.encode),
             "delivery": self.delivery,
+            "sound": msgspec.to_builtins(self.sound),
             "after_bless": self.after_bless,
         }
         return {key: change for key, change in changes.items() if change}

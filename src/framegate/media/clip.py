@@ -31,6 +31,15 @@ class Renderer:
 
 
 @dataclass(frozen=True)
+class SoundPart:
+    """A file whose sound, if it has any, plays from `start` for at most `length` seconds."""
+
+    path: Path
+    start: float = 0
+    length: float = math.inf
+
+
+@dataclass(frozen=True)
 class Clip:
     """An open source. Unless it `rereads`, `frames` may be called only once."""
 
@@ -48,6 +57,8 @@ class Clip:
     files: tuple[Path, ...] = ()  # those that the frames are read from
     videos: tuple[tuple[int, Path], ...] = ()  # of those, the videos, each with its first frame
     element_at: Callable[[int, Box], str | None] | None = None  # of a page, in a frame that passed
+    sound: tuple[SoundPart, ...] = ()  # what viewers hear
+    mix: tuple[SoundPart, ...] = ()  # what that was made from, where the scene names it
 
     @property
     def delivery(self) -> Path | None:

@@ -12,9 +12,10 @@ from framegate.media.png import check_png_size, is_animated
 from framegate.model.notation import check_size
 
 _HEAD_BYTES = 2**20  # an APNG declares itself after any colour profile and text
+_SIGNATURE_BYTES = 16
 _SEGMENT, _CLUSTER, _CRC = 0x18538067, 0x1F43B675, 0xBF
 _GIF_EXTENSIONS = (0x01, 0xF9, 0xFE, 0xFF)
-_ENDS_EARLY = "it ends early"
+ENDS_EARLY = "it ends early"
 
 
 def is_video(path: Path) -> bool:
@@ -35,20 +36,26 @@ def checked_demuxer(path: Path) -> str:
         width, height = struct.unpack_from("<HH", head.ljust(10, b"\1"), 6)
         check_size(width, height, str(path))
     demuxer, damage_in = _CONTAINERS[found]
-    with _mapped(path) as content:
+    with mapped(path) as content:
         if damage := damage_in(content):
             raise damaged(path, damage)
     return demuxer
 
 
+def stated_demuxer(path: Path) -> str | None:
+    """Name the demuxer of a video that can hold sound, without checking that the file is whole."""
+    found = format_of(read_bytes(path, _SIGNATURE_BYTES))
+    return _CONTAINERS[found][0] if found in ("MP4", "Matroska", "AVI") else None
+
+
 def has_index_last(path: Path) -> bool:
     """Tell whether an MP4 keeps its index behind its pictures."""
-    with _mapped(path) as content:
+    with mapped(path) as content:
         return next((k for k, _ in _mp4_boxes(content) if k in (b"moov", b"mdat")), b"") == b"mdat"
 
 
 @contextmanager
-def _mapped(path: Path) -> Iterator[mmap.mmap]:
+def mapped(path: Path) -> Iterator[mmap.mmap]:
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
         yield content
 
@@ -66,7 +73,7 @@ def _mp4_boxes(content: mmap.mmap) -> Iterator[tuple[bytes, int]]:
 
 def _mp4_damage(content: mmap.mmap) -> str | None:
     end = max((end for _, end in _mp4_boxes(content)), default=0)
-    return _ENDS_EARLY if end != len(content) else None
+    return ENDS_EARLY if end != len(content) else None
 
 
 def _matroska_damage(content: mmap.mmap) -> str | None:
@@ -76,12 +83,12 @@ def _matroska_damage(content: mmap.mmap) -> str | None:
         identifier, after = _ebml_number(content, start)
         marked_size, body = _ebml_number(content, after)
         if not identifier or not marked_size:
-            return _ENDS_EARLY if body > len(content) else f"nonsense at byte {start:,}"
+            return ENDS_EARLY if body > len(content) else f"nonsense at byte {start:,}"
         marker = 1 << (marked_size.bit_length() - 1)
         size = marked_size - marker
         left_open = size == marker - 1
         if not left_open and body + size > len(content):
-            return _ENDS_EARLY
+            return ENDS_EARLY
         if identifier in (_SEGMENT, _CLUSTER):
             start, parent_end = body, len(content) if left_open else body + size
             continue
@@ -111,12 +118,12 @@ def _avi_damage(content: mmap.mmap) -> str | None:
         if kind in (b"RIFF", b"LIST") and size in (0, 0xFFFFFFFF):
             start += 12
         elif start + 8 + size > len(content):
-            return _ENDS_EARLY
+            return ENDS_EARLY
         elif kind == b"RIFF":
             return None
         else:
             start += 8 + size + size % 2
-    return _ENDS_EARLY if start < len(content) else None
+    return ENDS_EARLY if start < len(content) else None
 
 
 def _gif_damage(content: mmap.mmap) -> str | None:
@@ -133,17 +140,17 @@ def _gif_damage(content: mmap.mmap) -> str | None:
             elif kind == b"!" and content[start + 1] in _GIF_EXTENSIONS:
                 start += 2
             else:
-                return f"nonsense at byte {start:,}" if kind else _ENDS_EARLY
+                return f"nonsense at byte {start:,}" if kind else ENDS_EARLY
             while length := content[start]:
                 start += 1 + length
             start += 1
     except IndexError:
-        return _ENDS_EARLY
+        return ENDS_EARLY
     return f"nonsense after byte {start:,}" if content[start + 1 :].strip(b"\0") else None
 
 
 def _apng_damage(content: mmap.mmap) -> str | None:
-    return None if b"IEND" in content[-64:] else _ENDS_EARLY
+    return None if b"IEND" in content[-64:] else ENDS_EARLY
 
 
 _CONTAINERS: dict[str, tuple[str, Callable[[mmap.mmap], str | None]]] = {

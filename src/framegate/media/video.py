@@ -53,8 +53,8 @@ def open_video(
 
 
 @contextmanager
-def open_container(path: Path) -> Iterator[InputContainer]:
-    demuxer = checked_demuxer(path)
+def open_container(path: Path, demuxer: str | None = None) -> Iterator[InputContainer]:
+    demuxer = demuxer or checked_demuxer(path)
     with reading(path):
         container = av.open(
             f"file:{path.absolute()}",

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from framegate.model.comparison import Comparison
 from framegate.model.difference import Difference, Noise
@@ -11,13 +11,14 @@ from framegate.model.notation import Box
 from framegate.model.outcome import Outcome, worst
 from framegate.model.playback import Playback
 from framegate.model.row import Declarations, FrameChange, Row, SceneBlock
-from framegate.model.sound import SoundReview
+from framegate.model.sound import SoundReport, SoundReview
 from framegate.model.verdict import (
     Problem,
     noise_problem,
     outcome_of,
     picture_problem,
     row_problems,
+    sound_problems,
 )
 
 
@@ -88,9 +89,14 @@ class DiffResult(Struct, frozen=True):
     playback: Playback | None = None
     noise: Noise | None = None  # what a visual match forgave; `identical` disregards it
     sounds: list[SoundReview] = []
+    sound: SoundReport | None = None  # of two videos that have any; `identical` disregards it
 
     @property
     def problems(self) -> list[Problem]:
+        heard = sound_problems(self.sound) if self.sound else ()
+        return [*self._picture_problems(), *(structs.replace(each, remedy=None) for each in heard)]
+
+    def _picture_problems(self) -> list[Problem]:
         if self.identical:
             return [noise_problem(self.noise)] if self.noise else []
         changed = picture_problem(

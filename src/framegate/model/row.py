@@ -8,6 +8,7 @@ from framegate.model.delivery import DeliveryReport
 from framegate.model.difference import Difference, Noise
 from framegate.model.notation import Box
 from framegate.model.outcome import Outcome
+from framegate.model.sound import SoundReport, Span
 from framegate.model.verdict import (
     Problem,
     golden_problems,
@@ -103,6 +104,8 @@ class Finding(Record, frozen=True):
     detail: str
     accepted: bool = False
     box: Box | None = None  # where it concerns a part of the picture
+    seconds: Span | None = None  # when it is, where it concerns a part of the sound
+    by: float | None = None  # as in `SoundDifference`
 
     @property
     def fails(self) -> bool:
@@ -173,6 +176,7 @@ class SceneProvenance(Record, frozen=True):
     scene_contract_sha256: str | None = None
     source_pixels_sha256: str | None = None
     video_sha256: str | None = None  # of the video packets
+    sound_sha256: str | None = None  # of the sound's packets and their times
     resolution: tuple[int, int] | None = None
     fps: int | float | None = None
     n_frames: int | None = None
@@ -184,6 +188,7 @@ class SceneProvenance(Record, frozen=True):
     ignore: list[Box] = []
     golden: GoldenReport | None = None
     delivery: DeliveryReport | None = None
+    sound: SoundReport | None = None
     environment: Environment | None = None
     wall_seconds: float | None = None
 

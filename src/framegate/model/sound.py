@@ -1,5 +1,6 @@
 """Sound as a bless records it, what went wrong with it, and what the review page plays."""
 
+from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -29,16 +30,28 @@ class Track(Struct, frozen=True, omit_defaults=True):
     codec: str
     rate: Annotated[int, Meta(ge=1)]
     channels: Annotated[tuple[str, ...], Meta(min_length=1, max_length=MOST_CHANNELS)]
-    seconds: Annotated[float, Meta(ge=0, le=1e6)]  # where it ends
     packets_sha256: str  # of its packets and their times. Decoded samples differ between CPUs
-    bit_rate: int = 0
+    kilobits: int = 0  # a second, on average
+    turned_down: bool = False  # by LAME, as is certain at a constant bit rate
+
+
+class Levels(Struct, frozen=True):
+    """A figure is None if the track is too short or too faint to have it."""
+
+    loudness: float | None
+    loudness_range: float | None
+    true_peak: float | None
+    clipped: list[Span]
+    silent: list[Span]
 
 
 class SoundReport(Struct, frozen=True, omit_defaults=True):
     """The verdict on a scene's sound. `unchanged` has the blessed packets, and `same` others."""
 
     state: Literal["unchanged", "same", "changed", "unblessed"]
-    differences: list[SoundDifference] = []
+    differences: list[
+        SoundDifference
+    ] = []  # if it passes, those that were blessed since a revision
     detail: str | None = None  # why it could not be compared
 
     @property
@@ -63,3 +76,13 @@ class SoundReview(Struct, frozen=True):
     playable: Span  # what `audio` holds: all of a short sound, and a part of a long one
     differences: list[SoundDifference]
     track: int = 0
+
+
+def layout_name(channels: Sequence[str]) -> str:
+    usual = {1: "mono", 2: "stereo", 6: "5.1", 8: "7.1"}
+    return usual.get(len(channels), f"{len(channels)} channels")
+
+
+def times(spans: Sequence[Span], most: int = 4) -> str:
+    told = [f"from {start:.2f} s to {end:.2f} s" for start, end in spans[:most]]
+    return ", ".join(told) + (" and later" if spans[most:] else "")

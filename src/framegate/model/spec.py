@@ -41,6 +41,12 @@ class Encode:
 
 
 @dataclass(frozen=True)
+class SoundDamage:
+    gain: float = 1  # a factor
+    delay: float = 0  # seconds
+
+
+@dataclass(frozen=True)
 class Revision:
     """A scene at another commit."""
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Final, Literal
 
 from msgspec import Struct, structs
@@ -10,6 +10,7 @@ from msgspec import Struct, structs
 from framegate.model.difference import Difference, Noise
 from framegate.model.notation import Box
 from framegate.model.outcome import Outcome, worst
+from framegate.model.sound import SoundReport, Span
 from framegate.model.vocabulary import is_golden_absent
 from framegate.model.wording import bounds, counted, named_frames, one_line, shown
 
@@ -21,6 +22,7 @@ ProblemKind = Literal[
     # of a scene by itself
     "scene_error", "golden_mismatch", "golden_undecided", "fault", "note", "limit_broken",
     "limit_unmeasured", "delivery_changed", "delivery_worse", "delivery_unblessed",
+    "sound_changed", "sound_unblessed",
     # of two rows
     "regression", "environment_differs", "scene_differs", "metric_refused", "coverage_lost",
     "picture_changed", "settings_changed", "unstable", "scene_removed", "nothing_compared",
@@ -53,6 +55,7 @@ class Problem(Struct, frozen=True):
     frames: list[int] = []
     box: Box | None = None
     remedy: Remedy | None = None  # the command that mends it, if the change was meant
+    seconds: Span | None = None  # when it is, for a problem of the sound
 
 
 Located = tuple[str | None, Problem]  # with the scene that it is of
@@ -69,8 +72,13 @@ def scene_problems(scene: SceneBlock) -> Iterator[Problem]:
         yield from golden_problems(golden, scene.provenance.fps, tripped)
     if tripped and not (golden and golden.identical is False):  # a row of another tool
         yield Problem("golden_mismatch", FAIL, "the picture is not the blessed one", tripped)
+    sound = scene.provenance.sound
     if delivery := scene.provenance.delivery:
-        yield from _delivery_problems(delivery, since=bool(golden and golden.blessed_since))
+        problems = _delivery_problems(delivery, since=bool(golden and golden.blessed_since))
+        told = ["tracks"] if sound and sound.state == "changed" else None  # by the sound's problem
+        yield from (problem for problem in problems if problem.metrics != told)
+    if sound:
+        yield from sound_problems(sound, {each.kind for each in scene.findings if each.fails})
     for finding in scene.findings:
         accepted = " (accepted)" if finding.accepted else ""
         yield Problem(
@@ -80,6 +88,7 @@ def scene_problems(scene: SceneBlock) -> Iterator[Problem]:
             title=finding.kind.replace("_", " ").capitalize() + accepted,
             frames=finding.frames,
             box=finding.box,
+            seconds=finding.seconds,
         )
     for name, limit in scene.limits.items():
         value = "not measured" if limit.value is None else shown(limit.value)
@@ -125,6 +134,28 @@ def golden_problems(
             yield Problem("note", PASS, _sentence(golden.detail), title="Note")
         if golden.noise:
             yield noise_problem(golden.noise)
+
+
+def sound_problems(sound: SoundReport, faults: Collection[str] = ()) -> Iterator[Problem]:
+    """A kind that is among the `faults` against the mix is not told a second time."""
+    if sound.state == "unblessed":
+        why = sound.detail or "its sound has not been blessed, so there is nothing to hold it to"
+        title = "Sound not blessed"
+        yield Problem("sound_unblessed", INCONCLUSIVE, _sentence(why), title=title, remedy="bless")
+    for each in sound.differences:
+        if sound.passes:
+            detail = _sentence(f"the bless accepted this: {each.text}")
+            yield Problem("note", PASS, detail, title="Sound blessed", seconds=each.seconds)
+        elif each.kind not in faults:
+            yield Problem(
+                "sound_changed",
+                FAIL,
+                _sentence(each.text),
+                [each.kind],
+                title="The sound changed",
+                remedy="bless",
+                seconds=each.seconds,
+            )
 
 
 def noise_problem(noise: Noise) -> Problem:

@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING, Final, Literal, NewType, get_args
 
+from framegate.model.sound import SoundKind
+
 Side = Literal["render", "encode"]
 Match = Literal["exact", "visual"]
 
@@ -19,6 +21,7 @@ FindingKind = Literal[
     Mispaired, "rate_mismatch", "timestamp_gap", "late_start",
     Misread, "colour_untagged", "clip_blank", "clip_frozen",
     Altered, "transfer_mismatch", "alpha_flattened", "player_support", "blank_span", "frozen_span",
+    SoundKind, "sound_clipped", "silent_span",
 ]  # fmt: skip
 FINDING_KINDS: tuple[FindingKind, ...] = get_args(FindingKind)
 FALSIFYING: frozenset[FindingKind] = frozenset(get_args(Literal[Mispaired, Misread, Altered]))

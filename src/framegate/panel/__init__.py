@@ -14,6 +14,7 @@ from framegate.panel.golden_side import GOLDEN_METRICS
 from framegate.panel.metric import Metric
 from framegate.panel.quality import QUALITY_METRICS
 from framegate.panel.render_side import RENDER_METRICS, RenderTally
+from framegate.panel.sound import SOUND_METRICS
 from framegate.pixels.difference import SSIM_RADIUS
 from framegate.pixels.masks import EDGE_THRESHOLD, LUMA_WEIGHTS, TRANSITION_TOLERANCE
 
@@ -24,6 +25,7 @@ METRICS: dict[str, Metric] = {
     **RATE_METRICS,
     **QUALITY_METRICS,
     **PERCEPTUAL_METRICS,
+    **SOUND_METRICS,
 }
 TRIPWIRES = ("golden_identity",)
 

@@ -26,15 +26,16 @@ from framegate.golden.faithful import matched_with
 from framegate.golden.gate import change_between
 from framegate.golden.kept import Keeper
 from framegate.golden.record import BlessedNoise, BlessRecord
-from framegate.golden.store import clip_name
+from framegate.golden.store import blessed_builds, clip_name, scene_folder
 from framegate.media.clip import Clip
 from framegate.model.delivery import Delivered
-from framegate.model.row import GitState
+from framegate.model.row import Finding, GitState
 from framegate.model.spec import SceneSpec
 from framegate.model.wording import named_frames, spans
 from framegate.pipeline.context import RunContext
 from framegate.pipeline.contract import contract_sha256
 from framegate.pipeline.digests import Digests
+from framegate.pipeline.hearing import Hearing, KeptSound
 from framegate.pipeline.render import Render, capture_of, measured
 from framegate.pixels.frame import Pixels
 
@@ -56,7 +57,8 @@ def blessing_for(
     """`last_run` has each scene's source digest; a render that equals it has already repeated."""
     cache, keep_mb = BlessedPixels(spec.root), 0 if spec.ungated else spec.scene.keep_mb
     with context.open(spec, keep=True) as clip:
-        if spec.ungated and not clip.delivery:
+        may_sound = clip.sound or clip.mix or blessed_builds(scene_folder(spec.root, spec.name))
+        if spec.ungated and not (clip.delivery or may_sound):
             return None
         visual = spec.scene.match == "visual" and not spec.ungated
         keeper = Keeper(capture_of(spec, clip, []).rate, 0 if visual else keep_mb)
@@ -64,17 +66,22 @@ def blessing_for(
             spec, clip, keeper, clip.count, None if spec.ungated or visual else cache.put
         )
         capture = capture_of(spec, clip, digests.gate)
+        hearing = Hearing(spec, capture, context.use_cache)
+        _refuse(hearing.faults, "sound")
+        sound = hearing.to_bless()
         if clip.delivery:
             with measured(spec, clip, context, None, pictures=True) as render:
-                record = signed(_record_with_delivery(render), reason, git)
+                record = signed(_record_with_delivery(render, sound), reason, git)
+        elif spec.ungated and not sound.part:
+            return None
         else:
-            record = signed(_record(spec, capture), reason, git)
+            record = signed(_record(spec, capture, sound), reason, git)
         repeated = spec.ungated or last_run.get(spec.name) == digests.clip
         if visual:
             blessing = standing(capture, record, spec.scene.pin, spec.root)
             if blessing is None:
                 blessing = prepare(capture, record, spec.root, keep_mb)
-                blessing = blessing if repeated else _with_its_noise(blessing, spec, context)
+                blessing = blessing if repeated else _with_its_noise(blessing, sound, spec, context)
         elif not repeated:
             # The second render may overwrite the first, so the files are made from that one.
             with context.open(spec, afresh=True, keep=True) as again:
@@ -83,28 +90,33 @@ def blessing_for(
                     spec, again, _hashed(spec, again, wanted, len(digests.gate)).gate
                 )
                 _require_equal(spec, capture, second, cache)
+                Hearing(spec, second, use_cache=False).require_like(sound)
                 blessing = prepare(second, record, spec.root, keep_mb, keeper)
         else:
             blessing = prepare(capture, record, spec.root, keep_mb, keeper)
-    return reviewed(blessing, spec.root, allow_worse=allow_worse)
+    return reviewed(sound.added_to(blessing), spec.root, allow_worse=allow_worse)
 
 
 def proposal_for(render: Render) -> Blessing:
     """Return the goldens that a bless of this render would write, unsigned."""
-    spec = render.spec
-    record = _record(spec, render.capture, render.delivered_in_full)
+    spec, sound = render.spec, render.hearing.to_bless()
+    record = _record(spec, render.capture, sound, render.delivered_in_full)
     record = structs.replace(record, noise=render.known_noise if record.frames else None)
-    return standing(render.capture, record, spec.scene.pin, spec.root) or prepare(
-        render.capture, record, spec.root, spec.scene.keep_mb
+    blessing = standing(render.capture, record, spec.scene.pin, spec.root)
+    return sound.added_to(
+        blessing or prepare(render.capture, record, spec.root, spec.scene.keep_mb)
     )
 
 
-def _with_its_noise(blessing: Blessing, spec: SceneSpec, context: RunContext) -> Blessing:
+def _with_its_noise(
+    blessing: Blessing, sound: KeptSound, spec: SceneSpec, context: RunContext
+) -> Blessing:
     """Hold a second render to the new goldens, as a check will, and record how near it came."""
     record = blessing.record
     with context.open(spec, afresh=True, keep=True) as clip:
         second = capture_of(spec, clip, Digests(spec.scene).add_all(clip).gate)
         match = matched_with(blessing.files[clip_name(record.label)], record.digests, second)
+        Hearing(spec, second, use_cache=False).require_like(sound)
     if match.changed or clip.size != record.size:
         raise GoldenError(
             f"two renders differ by more than noise in {named_frames(match.changed)}, within the "
@@ -118,14 +130,16 @@ def _with_its_noise(blessing: Blessing, spec: SceneSpec, context: RunContext) ->
     return replace(blessing, record=structs.replace(record, noise=noise))
 
 
-def _record(spec: SceneSpec, capture: Capture, delivery: Delivered | None = None) -> BlessRecord:
+def _record(
+    spec: SceneSpec, capture: Capture, sound: KeptSound, delivery: Delivered | None = None
+) -> BlessRecord:
     scene = spec.scene
     pins = (
         []
         if spec.ungated
         else pins_to_bless(capture, scene.pin, spec.root, may_be_still=scene.may_be_still)
     )
-    return record_of(capture, pins, contract_sha256(spec), delivery)
+    return record_of(capture, pins, contract_sha256(spec), delivery, sound.part)
 
 
 def _hashed(
@@ -143,13 +157,17 @@ def _hashed(
     return digests
 
 
-def _record_with_delivery(render: Render) -> BlessRecord:
-    record = _record(render.spec, render.capture, render.delivered)
-    for fault in render.faults:
+def _refuse(faults: list[Finding], what: str) -> None:
+    for fault in faults:
         raise GoldenError(
-            f"the video has the fault {fault.kind}. {fault.detail} "
+            f"the {what} has the fault {fault.kind}. {fault.detail} "
             f'To bless it as it is, add accept = ["{fault.kind}"] to the scene.'
         )
+
+
+def _record_with_delivery(render: Render, sound: KeptSound) -> BlessRecord:
+    record = _record(render.spec, render.capture, sound, render.delivered)
+    _refuse(render.faults, "video")
     _, report = held_delivery(record, render.spec.root)
     unchanged = report and stands(report)
     return record if unchanged else structs.replace(record, delivery=render.delivered_in_full)

@@ -65,7 +65,7 @@ def cached(root: Path, key: str, kind: type[Value], compute: Callable[[], Value]
 
 
 @cache
-def _code_sha256() -> str:
+def code_sha256() -> str:
     """Digest framegate's own source, so that no edit to a metric or a finding can be forgotten."""
     files = sorted(Path(__file__).parents[1].rglob("*.py"))
     return hashlib.sha256(b"".join(map(Path.read_bytes, files))).hexdigest()
@@ -83,5 +83,5 @@ def _all_but_the_pixels(clip: Clip, spec: SceneSpec, pictures: bool) -> str:
     video = clip.delivery and (file_sha256(clip.delivery), instruction_set(), bool(clip.video))
     scene = spec.declared_rate or clip.rate, spec.scene.matte, palette_hex(spec), spec.scene.ignore
     return repr(
-        (video, spec.encode, scene, spec.scene.metrics, _code_sha256(), versions(), pictures)
+        (video, spec.encode, scene, spec.scene.metrics, code_sha256(), versions(), pictures)
     )

@@ -21,7 +21,7 @@ from framegate.levers.delivery import with_a_card, write_copy
 from framegate.levers.filters import unpinned_frame
 from framegate.levers.lever import Lever
 from framegate.levers.plants import PLANTS
-from framegate.media.clip import Clip
+from framegate.media.clip import Clip, SoundPart
 from framegate.model.notation import parse_colour
 from framegate.model.outcome import Outcome
 from framegate.model.row import SceneBlock
@@ -31,6 +31,8 @@ from framegate.pipeline.context import RunContext
 from framegate.pipeline.render import capture_of, measured
 from framegate.pipeline.scene import SceneResult, judge
 from framegate.sources.scene import ScaleIgnored
+
+_FAINTEST_PEAK_DB = -45
 
 
 class Unpulled(Struct, frozen=True):
@@ -115,6 +117,10 @@ class _Rig:
                     *(f"{each.detail.capitalize()}." for each in delivery.changes),
                 ]
             )
+        if (sound := first.provenance.sound) and not sound.passes:
+            return " ".join(
+                ["its sound is not as blessed.", *(each.text for each in sound.differences)]
+            )
         with self._context.open(self._spec, afresh=True) as clip:
             second = judge(self._spec, clip, self._context).block
         unequal = [name for name, cell in first.cells.items() if second.cells.get(name) != cell]
@@ -187,6 +193,12 @@ class _Rig:
             yield self._with_a_copy(lever.delivery, card=lever.after_bless)
             return
         plain = self._clip
+        if lever.sound:
+            from framegate.levers.sound import write_sound_copy
+
+            write_sound_copy(plain.sound, copy := self._scratch / "sound.webm", lever.sound)
+            yield replace(plain, sound=(SoundPart(copy),))
+            return
         clip = replace(plain, video=None, finished=None)
         if defect := lever.frame_filter:
             clip = replace(clip, frames=lambda: defect(plain.frames(), self._known))
@@ -217,6 +229,10 @@ class _Rig:
             return "the lever names other scenes"
         if lever.match not in (None, self._spec.scene.match):
             return f'it is for scenes with match = "{lever.match}"'
+        if lever.sound:
+            peak = self.baseline.block.cells.get("true_peak_dbtp")
+            audible = peak and peak.value is not None and peak.value > _FAINTEST_PEAK_DB
+            return None if audible else "it has no sound"
         scenes = [spec.scene for spec in self._spec.with_shots()]
         lacking = lever.needed_knobs - self._clip.knobs
         # A page or a command is handed every knob, so a user's own lever needs no declaration.

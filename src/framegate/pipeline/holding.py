@@ -7,12 +7,14 @@ from msgspec import structs
 
 from framegate.errors import FramegateError
 from framegate.golden.gate import Gate
+from framegate.golden.reference import Reference
 from framegate.golden.review import reviewed_changes
 from framegate.golden.store import blessed_builds, scene_folder
 from framegate.model.delivery import DeliveryReport
 from framegate.model.playback import Playback
 from framegate.model.results import ChangedPicture
 from framegate.model.row import GoldenReport
+from framegate.model.sound import SoundReport, SoundReview
 from framegate.model.spec import SceneSpec
 from framegate.model.vocabulary import is_golden_absent
 from framegate.pipeline.context import RunContext
@@ -23,15 +25,19 @@ class Held(NamedTuple):
     gate: Gate
     golden: GoldenReport
     delivery: DeliveryReport | None
+    sound: SoundReport | None
+    sound_held_to: Reference | None
     pictures: list[ChangedPicture] = []  # noqa: RUF012 (never changed)
     playback: Playback | None = None
+    sounds: list[SoundReview] = []  # noqa: RUF012 (never changed)
 
     def explained(self, render: Render) -> "Held":
         """Name the changes, and make what shows them."""
         golden, pictures, playback = reviewed_changes(
             self.gate, self.golden, rereads=render.rereads
         )
-        return self._replace(golden=golden, pictures=pictures, playback=playback)
+        sounds = render.hearing.reviews(self.sound_held_to, self.sound)
+        return self._replace(golden=golden, pictures=pictures, playback=playback, sounds=sounds)
 
     def noting(self, sentence: str) -> "Held":
         return self._replace(golden=self.golden.noting(sentence))
@@ -40,10 +46,15 @@ class Held(NamedTuple):
     def delivery_passes(self) -> bool:
         return self.delivery is None or self.delivery.passes
 
+    @property
+    def sound_passes(self) -> bool:
+        return self.sound is None or self.sound.passes
+
 
 def hold(render: Render, gate: Gate) -> Held:
     golden = structs.replace(gate.report(), accepted=render.spec.ungated)
-    return Held(gate, golden, render.delivery_report(gate, golden))
+    sound = render.hearing.report(gate.reference)
+    return Held(gate, golden, render.delivery_report(gate, golden), sound, gate.reference)
 
 
 def held_to_a_revision(render: Render, held: Held, context: RunContext) -> Held:
@@ -58,7 +69,7 @@ def held_to_a_revision(render: Render, held: Held, context: RunContext) -> Held:
     if blessed_since:
         held = held._replace(golden=structs.replace(golden, against=name, blessed_since=True))
     open_question = golden.state == "measured" or (golden.gate and is_golden_absent(golden.gate))
-    settled = as_blessed and held.delivery_passes and not blessed_since
+    settled = as_blessed and held.delivery_passes and held.sound_passes and not blessed_since
     if earlier is None or settled or not (open_question or spec.ungated):
         return held.explained(render)
     if (file := spec.revision.other_dependencies) and not blessed_since:
@@ -95,7 +106,16 @@ def _records(spec: SceneSpec) -> set[str]:
 
 def _shown_against(held: Held, other: Held) -> Held:
     golden = structs.replace(held.golden, differences=other.golden.differences)
-    return held._replace(golden=golden, pictures=other.pictures, playback=other.playback)
+    sound = held.sound
+    if held.sound_passes and other.sound:
+        sound = SoundReport(sound.state if sound else "unchanged", other.sound.differences)
+    return held._replace(
+        golden=golden,
+        sound=sound,
+        pictures=other.pictures,
+        playback=other.playback,
+        sounds=other.sounds,
+    )
 
 
 def _decided(held: Held, other: Held, before: Render, name: str, *, goldens_as_then: bool) -> Held:
@@ -111,6 +131,11 @@ def _decided(held: Held, other: Held, before: Render, name: str, *, goldens_as_t
     )
     if goldens_as_then and not fit and not (same_picture and held.delivery_passes):
         delivery = other.delivery
+    heard = held if not goldens_as_then or _goldens_decide_the_sound(held, before) else other
+    held, other = (
+        each._replace(sound=heard.sound, sound_held_to=heard.sound_held_to)
+        for each in (held, other)
+    )
     if same_picture or (other.golden.identical and not goldens_as_then):
         return held._replace(delivery=delivery)
     golden = structs.replace(other.golden, against=name, record_sha256=None, reason=None)
@@ -121,3 +146,11 @@ def _decided(held: Held, other: Held, before: Render, name: str, *, goldens_as_t
             "differently. Do not bless here."
         )
     return decided
+
+
+def _goldens_decide_the_sound(held: Held, before: Render) -> bool:
+    """They do, whatever the picture is, if either today's sound or the revision's fits them."""
+    if held.sound_held_to is None or held.sound_passes:
+        return held.sound_held_to is not None
+    earlier = before.hearing.report(held.sound_held_to)
+    return earlier is None or earlier.passes

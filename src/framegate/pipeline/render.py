@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -19,16 +18,16 @@ from framegate.golden.quality import shows_the_same
 from framegate.golden.record import BlessedNoise
 from framegate.golden.reference import Rendered
 from framegate.media.clip import Clip, FrameBuffer
-from framegate.media.video import open_video
 from framegate.model.delivery import Delivered, DeliveryReport
-from framegate.model.notation import DEFAULT_RATE
 from framegate.model.row import Finding, GoldenReport
 from framegate.model.spec import SceneSpec
 from framegate.pipeline.cache import cached, cached_measurements
 from framegate.pipeline.context import RunContext
 from framegate.pipeline.delivered import delivered_of, with_yardstick
 from framegate.pipeline.digests import Digests
+from framegate.pipeline.hearing import Hearing
 from framegate.pipeline.measurements import Measurements, measure_clip
+from framegate.sources.scene import rate_of
 
 _MOST_BYTES_KEPT = 4 * 2**30  # of compressed frames, in case that the cache or a review needs them
 
@@ -42,9 +41,11 @@ class Render:
     gate: Gate | None
     rereads: bool  # every frame is still at hand
     cache_key: str | None
+    hearing: Hearing
 
     @cached_property
     def findings(self) -> list[Finding]:
+        """Those of the picture. `hearing` has those of the sound."""
         accept = self.spec.scene.accept
         return [structs.replace(each, accepted=each.kind in accept) for each in self.found.findings]
 
@@ -128,19 +129,11 @@ def measured(
                 digests = Digests(spec.scene, consumer)
                 found = measure_clip(clip, spec, digests, pictures=pictures)
         capture = gate.capture if gate else capture_of(spec, clip, digests.gate)
-        yield Render(spec, capture, digests.clip, found, gate, buffer.whole, key)
+        hearing = Hearing(spec, capture, context.use_cache)
+        yield Render(spec, capture, digests.clip, found, gate, buffer.whole, key, hearing)
 
 
 def capture_of(spec: SceneSpec, clip: Clip, digests: list[str]) -> Capture:
     return Capture(
-        spec.name, clip, _rate_of(spec, clip), digests, spec.scene.ignore, spec.scene.match
+        spec.name, clip, rate_of(spec, clip), digests, spec.scene.ignore, spec.scene.match
     )
-
-
-def _rate_of(spec: SceneSpec, clip: Clip) -> Fraction:
-    """A source's own rate comes first: the gate must notice if it changes."""
-    rate = clip.rate or spec.declared_rate
-    if not rate and clip.video:
-        with open_video(clip.video) as video:
-            rate = video.info.rate
-    return rate or DEFAULT_RATE

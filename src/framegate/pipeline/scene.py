@@ -1,9 +1,11 @@
 """From a scene's render to its block of the row."""
 
 import time
+from collections.abc import Sequence
 
 from msgspec import Struct, structs
 
+from framegate.changes.playback import playback_alone
 from framegate.errors import GoldenError
 from framegate.golden.bless import Blessing
 from framegate.golden.gate import BLESSED_THIS_RUN
@@ -13,6 +15,7 @@ from framegate.media.clip import Clip
 from framegate.model.results import ReportAssets
 from framegate.model.row import Cell, Environment, LimitCheck, SceneBlock, SceneProvenance
 from framegate.model.settings import Limit
+from framegate.model.sound import SoundReview
 from framegate.model.spec import SceneSpec
 from framegate.model.vocabulary import NO_PINS
 from framegate.panel import METRICS, TOLERANCES, TRIPWIRES
@@ -71,19 +74,28 @@ def judge(
     held_to = (instead or spec.root) if gated else None
     with measured(spec, clip, context, held_to, pictures=pictures) as render:
         held = hold(render, render.gate) if render.gate else None
-        return _result(render, held.explained(render) if held and pictures else held)
+        if held or not pictures:
+            return _result(render, held.explained(render) if held and pictures else held)
+        return _result(render, None, render.hearing.reviews(None, None))
 
 
-def _result(render: Render, held: Held | None) -> SceneResult:
+def _result(render: Render, held: Held | None, sounds: Sequence[SoundReview] = ()) -> SceneResult:
     spec, capture, found = render.spec, render.capture, render.found
     cells, assets = found.cells | GOLDEN_METRICS.withheld("gated", gate=NO_PINS), found.assets
     if held:
         cells |= golden_cells(GoldenTally(held.golden, held.gate.closest_pins(held.golden)))
         assets = structs.replace(assets, changed=held.pictures, playback=held.playback)
+    cells |= render.hearing.cells
+    if sounds := held.sounds if held else sounds:
+        playback = assets.playback
+        if render.rereads and not (playback or assets.changed):
+            playback = playback_alone(capture.clip, capture.rate, capture.digests)
+        assets = structs.replace(assets, sounds=list(sounds), playback=playback)
     provenance = SceneProvenance(
         scene_contract_sha256=contract_sha256(spec),
         source_pixels_sha256=render.source_sha256,
         video_sha256=found.video_sha256,
+        sound_sha256=render.hearing.sha256,
         resolution=capture.clip.size,
         fps=int(capture.rate) if capture.rate.denominator == 1 else round(float(capture.rate), 6),
         n_frames=len(capture.digests),
@@ -95,13 +107,14 @@ def _result(render: Render, held: Held | None) -> SceneResult:
         ignore=list(spec.scene.ignore),
         golden=held.golden if held else None,
         delivery=held.delivery if held else None,
+        sound=held.sound if held else None,
         environment=Environment(render_facts(capture.clip.renderer), found.encode_side, versions()),
     )
     block = SceneBlock(
         {name: cells[name] for name in METRICS if name in cells and name not in TRIPWIRES},
         {name: cells[name] for name in TRIPWIRES},
         provenance,
-        render.findings,
+        render.findings + render.hearing.findings,
         {name: _held_to(limit, cells[name]) for name, limit in spec.scene.limits.items()},
     )
     return SceneResult(block, assets)

@@ -12,7 +12,7 @@ from msgspec import structs
 from framegate.errors import FramegateError
 from framegate.media.clip import Clip, Renderer, Size, once
 from framegate.media.locations import one_file, open_clip
-from framegate.model.notation import Box, check_count, check_size
+from framegate.model.notation import DEFAULT_RATE, Box, check_count, check_size
 from framegate.model.spec import SceneSpec
 from framegate.pixels.canonical import block_mean, canonical
 from framegate.pixels.frame import Frame, Pixels
@@ -26,6 +26,7 @@ from framegate.sources.command import (
 )
 from framegate.sources.project_copy import project_copy
 from framegate.sources.resources import SharedResources
+from framegate.sources.sound import with_joined_sound, with_sound
 
 Source = Callable[[SceneSpec, SharedResources], AbstractContextManager[Clip]]
 
@@ -59,8 +60,9 @@ def open_scene(spec: SceneSpec, resources: SharedResources) -> Iterator[Clip]:
         if not spec.scene.page:  # a page's goldens are keyed on Chromium alone
             clip = replace(clip, renderer=_with_toolchain(clip.renderer, spec, resources))
         video = one_file(spec.scene.video, spec.root) if spec.scene.video else None
-        require_written([*clip.files, *filter(None, [video])], before)
-        yield replace(clip, video=video)
+        mix = one_file(spec.scene.sound, spec.root) if spec.scene.sound else None
+        require_written([*clip.files, *filter(None, [video, mix])], before)
+        yield with_sound(replace(clip, video=video), mix)
 
 
 def checked(clip: Clip, spec: SceneSpec) -> Clip:
@@ -92,6 +94,17 @@ def checked(clip: Clip, spec: SceneSpec) -> Clip:
     return replace(
         clip, size=size, frames=checked_frames, finished=clip.finished if factor == 1 else None
     )
+
+
+def rate_of(spec: SceneSpec, clip: Clip) -> Fraction:
+    """A source's own rate comes first: the gate must notice if it changes."""
+    rate = clip.rate or spec.declared_rate
+    if not rate and clip.video:
+        from framegate.media.video import open_video  # FFmpeg takes long to load
+
+        with open_video(clip.video) as video:
+            rate = video.info.rate
+    return rate or DEFAULT_RATE
 
 
 def _check_declared_size(drawn: Size, name: str, spec: SceneSpec, clip: Clip) -> None:
@@ -165,7 +178,7 @@ def _spliced(spec: SceneSpec, shots: list[Clip]) -> Clip:
     placed = list(
         zip(accumulate((length for _, length in lengths), initial=0), shots, strict=False)
     )
-    return Clip(
+    clip = Clip(
         lambda: chain.from_iterable(shot.frames() for shot in shots),
         total,
         next(iter(rates), None),
@@ -180,6 +193,10 @@ def _spliced(spec: SceneSpec, shots: list[Clip]) -> Clip:
         element_at=partial(_element_at, placed),
         size=shots[0].size,
     )
+    if not any(shot.sound or shot.mix for shot in shots):
+        return clip
+    video = one_file(spec.scene.video, spec.root) if spec.scene.video else None
+    return with_joined_sound(clip, placed, rate_of(spec, replace(clip, video=video)))
 
 
 def _element_at(placed: list[tuple[int, Clip]], index: int, box: Box) -> str | None:

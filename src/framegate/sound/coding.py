@@ -1,0 +1,58 @@
+"""What correct encodes of two tracks may have done to them, which is therefore no difference."""
+
+from dataclasses import dataclass
+
+from framegate.model.sound import Track
+from framegate.sound.samples import Channels
+from framegate.sound.spectra import BIN_HZ, Spectra
+
+_FRAME_SAMPLES = {"aac": 1024, "mp3": 1152, "opus": 960, "vorbis": 1024, "ac3": 1536, "eac3": 1536}
+_COARSE_KILOBITS = 56  # for each channel. Opus keeps every band's level at any rate
+_TOP_HZ, _COARSE_TOP_HZ, _LFE_HZ = 8000, 5500, 130
+# Up to each bit rate, LAME turns its input down by this many dB, unless it codes by quality.
+_MP3_LOSSES = {176: -0.45, 208: -0.26, 240: -0.18}
+
+
+@dataclass(frozen=True)
+class Coding:
+    channels: Channels  # those that are compared
+    coarse: bool
+    moves_levels: bool  # by more than a trace, where it codes a band roughly
+    top_hz: float  # what lies above may have been dropped
+    last_frame: float  # seconds. Decoders disagree about how much of it belongs to the track
+    harmless_gains: set[float]  # dB
+
+    @classmethod
+    def of(cls, was: Track, now: Track, channels: Channels) -> "Coding":
+        coarse = _is_coarse(was) or _is_coarse(now)
+        return cls(
+            channels,
+            coarse,
+            any(each.codec in _FRAME_SAMPLES.keys() - {"opus", "mp3"} for each in (was, now)),
+            min(_COARSE_TOP_HZ if coarse else _TOP_HZ, 0.45 * was.rate, 0.45 * now.rate),
+            max(_FRAME_SAMPLES.get(track.codec, 0) / track.rate for track in (was, now)),
+            _harmless_gains(was, now),
+        )
+
+    def keep_bass(self, spectra: Spectra) -> None:
+        """Codecs keep nothing else of a low-frequency channel."""
+        for index, name in enumerate(self.channels):
+            if name.startswith("LFE"):
+                spectra[index, :, int(_LFE_HZ / BIN_HZ) :] = 0
+
+
+def _is_coarse(track: Track) -> bool:
+    lossy = track.codec in _FRAME_SAMPLES and track.codec != "opus"
+    return lossy and track.kilobits < _COARSE_KILOBITS * len(track.channels)
+
+
+def _harmless_gains(was: Track, now: Track) -> set[float]:
+    """An MP3 may be a mere copy of one that the other track was made from, and so lose nothing."""
+    if now.turned_down and was.codec not in _FRAME_SAMPLES:
+        return {_loss(now)}
+    return {0, _loss(now), -_loss(was), _loss(now) - _loss(was)}
+
+
+def _loss(track: Track) -> float:
+    losses = (loss for most, loss in _MP3_LOSSES.items() if track.kilobits <= most)
+    return next(losses, 0) if track.codec == "mp3" else 0

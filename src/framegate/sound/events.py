@@ -1,0 +1,158 @@
+"""Where two sounds still differ once their timing, level and channels are matched.
+
+Codecs keep the power of each band, and add noise only where a louder sound hides it. So a band
+differs if it is much stronger on one side than anything near it on the other, and is not hidden.
+"""
+
+from dataclasses import dataclass
+from enum import IntFlag, auto
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from framegate.sound.coding import Coding
+from framegate.sound.samples import AUDIBLE
+from framegate.sound.spectra import (
+    BAND_HZ,
+    BIN_HZ,
+    HOP,
+    STRETCH,
+    Spectra,
+    band_powers,
+    band_products,
+    bands_below,
+    by_stretch,
+    spectra_at,
+    widened,
+)
+from framegate.sound.spool import Floats, Spool
+from framegate.sound.timing import Timing
+
+Marks = NDArray[np.uint8]
+
+_WINDOWS_A_BATCH, _MARGIN = 512, STRETCH
+_WAVEFORM_BANDS = bands_below(2000)
+_WAVEFORM_BINS = int(BAND_HZ[_WAVEFORM_BANDS] / BIN_HZ)
+_FLOOR = AUDIBLE**2
+_BANDS = np.arange(len(BAND_HZ) - 1)
+# How much of one band's power counts towards hiding noise in another.
+_SPREAD = (0.5 ** abs(_BANDS - _BANDS[:, None]) + 0.002 + 0.1 / 1.5**_BANDS).astype(np.float32)
+
+
+class Mark(IntFlag):
+    """What is said of each window of 8 ms."""
+
+    SILENCED = auto()
+    QUIET = auto()  # the new sound is far below the old, or both are silent
+    ADDED = auto()
+    LOST = auto()
+    UNLIKE = auto()  # as strong as before, but another waveform
+    BRIEF = auto()  # this very window shows it, and not only its stretch
+
+
+class _Tolerance(NamedTuple):
+    """What a band's power may be, as shares of the other side's."""
+
+    same: float  # of the same band
+    beside: float  # of the next band
+    hidden: float  # of all that could hide it
+    reach: int  # for how many windows or stretches a sound hides noise
+    fading: float  # with each of them
+    steady: float  # how much less a steady sound hides, since codecs keep it better
+
+
+_BRIEF = _Tolerance(same=8, beside=1, hidden=0.2, reach=7, fading=0.6, steady=0.85)
+_LASTING = _Tolerance(same=4, beside=0.3, hidden=0.02, reach=1, fading=0.1, steady=0)
+_COARSE_HIDES = 4  # times as much
+
+
+@dataclass(frozen=True)
+class Events:
+    marks: Marks
+    levels: Floats  # for each stretch, the power of the old sound and of the new
+    misfit: float  # how far apart the two are in all, to choose between timings
+
+
+def events_between(
+    old: Spool, new: Spool, timing: Timing, matrix: Floats, coding: Coding, end: int
+) -> Events:
+    """Compare up to the sample `end`. `matrix` turns the old channels into the new."""
+    marks, levels, misfit = [], [], 0.0
+    top, inner = bands_below(coding.top_hz), slice(_MARGIN, -_MARGIN)
+    rewired = (matrix != np.diag(np.diag(matrix))).any()
+    scales = 1 if rewired else np.diag(matrix)[:, None, None] ** 2
+    start = 3 * HOP if timing.lags[0] < -HOP // 4 else 0  # an early sound has lost its opening
+    count = -(-end // (HOP * STRETCH)) * STRETCH
+    for first in range(0, count, _WINDOWS_A_BATCH):
+        places = HOP * np.arange(first - _MARGIN, min(first + _WINDOWS_A_BATCH, count) + _MARGIN)
+        was, now = spectra_at(old, places - timing.at(places)), spectra_at(new, places)
+        if rewired:
+            was = np.tensordot(matrix, was, 1).astype(np.complex64)
+        for side in (was, now):
+            coding.keep_bass(side)
+            side[:, (places < start) | (places > end)] = 0
+        before, after = band_powers(was) * scales, band_powers(now)
+        brief = _excesses(before, after, top - 1, _BRIEF, coding)
+        brief |= _marked(brief > 0, Mark.BRIEF) | _silences(before, after, top)
+        stretches = by_stretch(before), by_stretch(after)
+        lasting = _excesses(*stretches, top, _LASTING, coding)
+        if not timing.moves:
+            lasting |= _unlike(_shared(was, now) * scales, *stretches, coding)
+        marks.append((brief | np.repeat(lasting, STRETCH))[inner])
+        levels.append(np.stack(stretches)[:, :, 1:-1, : top - 1].sum(axis=(1, 3)))
+        apart = (np.sqrt(np.sqrt(before[..., :top])) - np.sqrt(np.sqrt(after[..., :top]))) ** 2
+        # No timing explains the silence that is put in at a join.
+        weights = np.where(brief & Mark.SILENCED, 0.1, 1)
+        misfit += float((apart.sum(axis=(0, 2)) * weights)[inner].sum())
+    return Events(np.concatenate(marks), np.concatenate(levels, axis=1), misfit)
+
+
+def _marked(where: NDArray[np.bool_], mark: Mark) -> Marks:
+    return where.astype(np.uint8) * np.uint8(mark)
+
+
+def _silences(before: Floats, after: Floats, top: int) -> Marks:
+    was, now = before[..., :top].sum(axis=(0, 2)), after.sum(axis=(0, 2))
+    nearby = widened(before.sum(axis=(0, 2)), 7, 0, 0.8)
+    quiet = now < was / 4 + _FLOOR
+    lost = quiet & (was > nearby / 25) & (was > 4 * _FLOOR)
+    # A single faint window beside a loud sound may be a codec's echo of it.
+    sure = lost & ((was > nearby / 4) | np.roll(lost, 1) | np.roll(lost, -1))
+    return _marked(sure & (now < was / 10), Mark.SILENCED) | _marked(quiet, Mark.QUIET)
+
+
+def _excesses(before: Floats, after: Floats, top: int, within: _Tolerance, coding: Coding) -> Marks:
+    if coding.coarse:
+        within = within._replace(hidden=within.hidden * _COARSE_HIDES)
+    added, lost = _exceeds(after, before, top, within), _exceeds(before, after, top, within)
+    return _marked(added, Mark.ADDED) | _marked(lost, Mark.LOST)
+
+
+def _exceeds(one: Floats, other: Floats, top: int, within: _Tolerance) -> NDArray[np.bool_]:
+    near = widened(other, 1, 1, within.fading)
+    allowed = widened(near, 1, 2, within.beside / within.same) * within.same
+    spread = other.max(axis=0) @ _SPREAD
+    steady = -widened(-spread, within.reach, 0)
+    hiding = widened(spread, within.reach, 0, within.fading)
+    hiding *= 1 - within.steady * np.square(np.square(steady / (hiding + 1e-20)))
+    allowed += hiding * within.hidden + _FLOOR
+    # Either side may have lost its top, which is then taken to be like the bands below it.
+    allowed[..., top:] += 4 * np.maximum(allowed[..., top - 1], allowed[..., top - 2])[..., None]
+    return np.asarray((one > allowed).any(axis=(0, 2)))
+
+
+def _shared(was: Spectra, now: Spectra) -> Floats:
+    products = band_products(was[..., :_WAVEFORM_BINS], now[..., :_WAVEFORM_BINS])
+    shared: Floats = abs(by_stretch(products[..., :_WAVEFORM_BANDS])) ** 2
+    return shared
+
+
+def _unlike(shared: Floats, before: Floats, after: Floats, coding: Coding) -> Marks:
+    """Mark where low bands have another waveform, as a wrong note or a soft stray cue gives."""
+    was, now = before[..., :_WAVEFORM_BANDS], after[..., :_WAVEFORM_BANDS]
+    alike, least = (0.5, 0.05) if coding.coarse else (0.8, 0.02)
+    unshared = np.maximum(was, now) * (1 - shared / (was * now * alike + 1e-30))
+    loudest = widened(np.maximum(before, after).sum(axis=2).max(axis=0), 1, 0, 0.3)
+    unlike = unshared.clip(0).sum(axis=2) > loudest * least + 4 * _FLOOR
+    return _marked(unlike.any(axis=0), Mark.UNLIKE)
