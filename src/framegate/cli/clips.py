@@ -33,7 +33,7 @@ def measure(
     report: Path | None,
     as_json: bool,
 ) -> None:
-    """Measure one clip, and name its delivery's faults.
+    """Measure a video or its frames, and name any faults.
 
     SOURCE is an image, a folder of frames, a glob or a video. VIDEO is its delivery. Without
     one, a lossy video is checked as a finished file, and anything else is held to framegate's own
@@ -58,7 +58,7 @@ def measure(
 @options.report
 @options.as_json
 def diff(first: str, second: str, match: Match, report: Path | None, as_json: bool) -> None:
-    """Compare two clips on decoded pixels, and say what differs.
+    """Say what differs between two images, folders or videos.
 
     Each is an image, a folder of frames, a glob or a video.
     The sound of two videos is compared too.
