@@ -33,7 +33,9 @@ def test_the_demo_catches_all_ten_levers_and_every_metric_moves(demo):
     exam = ended.json["exam"]
     assert (ended.status, len(ended.json["row"]["scenes"])) == (0, 6)
     assert {name: lever["outcome"] for name, lever in exam["levers"].items()} == {
-        name: "caught" for name, lever in LEVERS.items() if not (lever.delivery or lever.plant or lever.sound)
+        name: "caught"
+        for name, lever in LEVERS.items()
+        if not (lever.delivery or lever.plant or lever.sound)
     }
     assert (len(exam["levers"]), exam["unmoved_metrics"]) == (10, [])
     assert "FAIL" in (root / ".framegate/report.html").read_text("utf-8").upper()[:200_000]

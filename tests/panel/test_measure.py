@@ -11,6 +11,7 @@ from support import cli, slide_frames, write_frames, write_video
 import framegate
 from framegate.media.video import open_video
 from framegate.panel import METRICS
+from framegate.panel.sound import SOUND_METRICS
 
 
 @pytest.fixture
@@ -35,7 +36,7 @@ def test_a_real_encode_measures_as_the_plain_statement_does(frames, tmp_path):
     for name, value in expected.items():
         assert scene.metrics[name].value == round(float(value), METRICS[name].digits), name
     assert scene.metrics["file_bytes"].value == video.stat().st_size
-    assert scene.cells.keys() == METRICS.keys() - {"vmaf", "cambi"}
+    assert scene.cells.keys() == METRICS.keys() - {"vmaf", "cambi", *SOUND_METRICS}
 
 
 @pytest.mark.parametrize("pix_fmt", ["yuv420p", "yuv444p", "yuv420p10le"])
