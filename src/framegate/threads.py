@@ -5,12 +5,13 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from framegate.quota import core_limits
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Spread = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]  # `map`, or `in_order`
 
 _WORTH_A_THREAD = 200_000  # pixels; a smaller frame is done sooner than it is handed over
 _PIXELS_IN_FLIGHT = 13_000_000  # six 1080p frames

@@ -97,3 +97,16 @@ def test_measurements_by_other_code_are_not_reused(blessed, monkeypatch):
     monkeypatch.setattr(cache, "code_sha256", lambda: "after an upgrade")
     with pytest.raises(TypeError):
         framegate.run(root=blessed)
+
+
+def test_a_held_frame_is_measured_as_if_its_file_were_another(tmp_path):
+    frames = [slide_frames()[index] for index in (0, 0, 0, 1, 2, 2, 3)]
+    for name in ("same", "other"):
+        write_frames(tmp_path / name, frames)
+    for level, file in enumerate(sorted((tmp_path / "other").iterdir())):
+        file.write_bytes(file.read_bytes() + bytes(level))
+    same, other = (
+        framegate.measure(tmp_path / name, palette=["#faf0dc"]).scene for name in ("same", "other")
+    )
+    strays = [each.provenance.off_palette_top_colours for each in (same, other)]
+    assert same.metrics == other.metrics and strays[0] == strays[1] != []

@@ -1,15 +1,16 @@
 """The digests of a clip's frames."""
 
 import hashlib
+from collections import deque
 from collections.abc import Callable, Iterator
 from functools import cache, partial
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeVar
 
 from framegate.golden.capture import gate_digest
 from framegate.media.clip import Clip
 from framegate.model.settings import Scene
 from framegate.pixels.frame import Frame, Pixels, clip_sha256, pixels_sha256
-from framegate.threads import in_order
+from framegate.threads import Spread, in_order, with_previous
 
 
 class FrameDigests(NamedTuple):
@@ -18,8 +19,9 @@ class FrameDigests(NamedTuple):
 
 
 Memo = dict[bytes, FrameDigests]  # by the SHA-256 of the bytes that a frame is decoded from
-
-
+Load = Callable[[], Pixels]
+Result = TypeVar("Result")
+_Read = tuple[Frame, bytes | None]  # with the bytes that it is stored as
 Consumer = Callable[[int, str, Frame], None]  # is given each index, gate digest and frame, in order
 
 
@@ -34,40 +36,62 @@ class Digests:
         self.gate: list[str] = []
         self.memo: Memo = {}
 
-    def of(self, frame: Frame) -> tuple[FrameDigests, Callable[[], Pixels]]:
-        """Return the digests, and a way to the pixels that they are of. Any thread may call it."""
-        if self._known is None or not frame.stored:
-            pixels = frame.load()
-            return self._hashed(pixels), lambda: pixels
-        content = frame.stored.read()  # once, since a file may change
-        key, load = hashlib.sha256(content).digest(), cache(partial(frame.stored.decode, content))
-        digests = self.memo[key] = self._known.get(key) or self._hashed(load())
-        return digests, load
+    def each(
+        self, clip: Clip, work: Callable[[FrameDigests, Load], Result], spread: Spread | None = None
+    ) -> Iterator[tuple[Frame, Result]]:
+        """Hash the frames, and `work` on each on any thread.
 
-    def add(self, digests: FrameDigests, frame: Frame) -> None:
-        if self._consumer:
-            self._consumer(len(self.gate), digests.gate, frame)
-        self.source.append(digests.source)
-        self.gate.append(digests.gate)
+        A frame with the very bytes of the one before it gets that one's result again.
+        """
+
+        def look(
+            pair: tuple[_Read, _Read | None],
+        ) -> tuple[Frame, tuple[FrameDigests, Result] | None]:
+            (frame, content), previous = pair
+            if content is not None and previous and content == previous[1]:
+                return frame, None
+            digests, load = self._of(frame, content)
+            return frame, (digests, work(digests, load))
+
+        # Each is read once, since a file may change.
+        read = ((frame, frame.stored.read() if frame.stored else None) for frame in clip.frames())
+        spread = spread or partial(in_order, pixels=clip.pixels)
+        for frame, seen in spread(look, with_previous(read)):
+            if seen:
+                digests, result = seen
+            if self._consumer:
+                self._consumer(len(self.gate), digests.gate, frame)
+            self.source.append(digests.source)
+            self.gate.append(digests.gate)
+            yield frame, result
 
     def add_all(self, clip: Clip) -> Self:
         """Hash the frames and measure nothing."""
-        for seen in in_order(lambda frame: (self.of(frame)[0], frame), clip.frames(), clip.pixels):
-            self.add(*seen)
+        deque(self.each(clip, lambda *_: None), maxlen=0)
         return self
 
     def passing(self, clip: Clip, keep: Callable[[str, Pixels], None] | None) -> Iterator[Pixels]:
         """Hash the frames and yield their pixels. Any thread shows `keep` each gate digest."""
 
-        def hashed(frame: Frame) -> tuple[FrameDigests, Frame, Pixels]:
-            digests, load = self.of(frame)
+        def loaded(digests: FrameDigests, load: Load) -> Pixels:
             if keep:
                 keep(digests.gate, load())
-            return digests, frame, load()
+            return load()
 
-        for digests, frame, pixels in in_order(hashed, clip.frames(), clip.pixels):
-            self.add(digests, frame)
-            yield pixels
+        return (pixels for _, pixels in self.each(clip, loaded))
+
+    def _of(self, frame: Frame, content: bytes | None) -> tuple[FrameDigests, Load]:
+        """Return the digests, and a way to the pixels that they are of."""
+        load = cache(
+            partial(frame.stored.decode, content)
+            if frame.stored and content is not None
+            else frame.load
+        )
+        if self._known is None or content is None:
+            return self._hashed(load()), load
+        key = hashlib.sha256(content).digest()
+        digests = self.memo[key] = self._known.get(key) or self._hashed(load())
+        return digests, load
 
     @property
     def clip(self) -> str:

@@ -1,13 +1,12 @@
 """The pass over a clip: each source frame by itself, and then beside its delivered picture."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 from itertools import zip_longest
 from operator import attrgetter
-from typing import Any
 
 from framegate.delivery.finished import FileInspector
 from framegate.delivery.holds import paired
@@ -34,15 +33,13 @@ from framegate.panel.render_side import (
     RenderTally,
     tally_picture,
 )
-from framegate.pipeline.digests import Digests, FrameDigests
+from framegate.pipeline.digests import Digests, FrameDigests, Load
 from framegate.pixels.canonical import alpha_of, flatten
 from framegate.pixels.convert import to_planes
 from framegate.pixels.frame import Bytes, Frame, pack, packed_frame
 from framegate.pixels.masks import steps_and_luma
 from framegate.pixels.planes import FramePair, PlaneFormat, Planes, paired_alpha
-from framegate.threads import in_order, with_previous
-
-Spread = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]  # as `map` does
+from framegate.threads import Spread, in_order, with_previous
 
 
 @dataclass(frozen=True)
@@ -58,10 +55,11 @@ class Shown:
 
 @dataclass(frozen=True)
 class _Seen:
-    shown: Shown
-    frame: Frame
-    parked: Frame | None
-    digests: FrameDigests
+    rgb: Bytes
+    steps: Bytes
+    planes: Planes
+    alpha: Bytes | None
+    digest: str
     luma: Bytes
     tally: RenderTally
 
@@ -84,34 +82,25 @@ class SourcePass:
     ) -> Iterator[Shown]:
         """Yield each frame. `park` is given a light copy first, to show it again later."""
 
-        def look(frame: Frame) -> _Seen:
-            digests, load = self._digests.of(frame)
+        def look(digests: FrameDigests, load: Load) -> _Seen:
             rgb = flatten(pixels := load(), self._matte)
             steps, luma = steps_and_luma(rgb)
             tally = tally_picture(rgb, steps, luma, self.palette)
-            parked = park and (frame if frame.stored else packed_frame(frame.name, pack(rgb)))
             return _Seen(
-                Shown(
-                    rgb,
-                    steps,
-                    to_planes(rgb, format),
-                    partial(self._decoded, frame, format),
-                    alpha_of(pixels),
-                ),
-                frame,
-                parked,
-                digests,
-                luma,
-                tally,
+                rgb, steps, to_planes(rgb, format), alpha_of(pixels), digests.source, luma, tally
             )
 
-        motion = Motion()
-        for seen in self.spread(look, self._clip.frames()):
-            self._digests.add(seen.digests, seen.frame)
-            self.panel.add(motion.follow(seen.tally, seen.digests.source, seen.luma))
-            if park and seen.parked:
-                park(seen.parked)
-            yield seen.shown
+        motion, looks = Motion(), self._digests.each(self._clip, look, self.spread)
+        for (frame, seen), previous in with_previous(looks):
+            if self.palette.palette and previous and seen is previous[1]:
+                tally_picture(
+                    seen.rgb, seen.steps, seen.luma, self.palette
+                )  # its colours count again
+            self.panel.add(motion.follow(seen.tally, seen.digest, seen.luma))
+            if park:
+                park(frame if frame.stored else packed_frame(frame.name, pack(seen.rgb)))
+            again = partial(self._decoded, frame, format)
+            yield Shown(seen.rgb, seen.steps, seen.planes, again, seen.alpha)
 
     def measure_alone(self) -> None:
         deque(self.frames(PlaneFormat()), maxlen=0)
