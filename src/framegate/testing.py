@@ -41,7 +41,7 @@ from framegate.report.terminal import problem_lines
 from framegate.report.terminal_check import check_text
 from framegate.sources.resources import SharedResources
 
-_BLESSED = "blessed_this_run: run again without --framegate-bless to compare"
+_BLESSED = "blessed_this_run: nothing was compared. Run again without --framegate-bless"
 
 
 class ProjectTests(pytest.File):

@@ -27,7 +27,8 @@ def test_pages_that_move_become_scenes_as_long_as_they_move(tmp_path):
     files = {
         "hero/index.html": '<link rel="stylesheet" href="../bar.css"><i></i>',
         "bar.css": STYLE % "1s",
-        "loop.html": f"<style>{STYLE % '1s infinite'}</style><i></i>",
+        "loop/index.html": '<link rel="stylesheet" href="/loop.css"><i></i>',
+        "loop/loop.css": STYLE % "1s infinite",
         "unused.html": f"<style>{STYLE % '1s'}</style>",
         "broken.html": "<script>requestAnimationFrame(missing)</script>",
         "plain.html": "<p>Text",
@@ -35,11 +36,11 @@ def test_pages_that_move_become_scenes_as_long_as_they_move(tmp_path):
     result = framegate.init(write_files(tmp_path, files))
     common = {"size": [96, 64], "fps": 30}
     assert written_scenes(tmp_path) == {
-        "loop": common | {"page": "loop.html", "duration": 2},
+        "loop": common | {"page": "loop/index.html", "duration": 2},
         "hero": common | {"page": "hero/index.html", "root": ".", "duration": 1.5},
     }
     assert list(result.left_out) == ["broken.html", "unused.html"]
-    assert "loop.html keeps moving" in result.notes[0]
+    assert "loop/index.html keeps moving" in result.notes[0]
 
 
 def test_a_page_may_reach_the_hosts_that_it_loads_from_but_not_those_it_links_to(tmp_path):

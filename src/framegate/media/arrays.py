@@ -12,7 +12,7 @@ from framegate.pixels.frame import Pixels
 _EXACT_MODES = {"1", "L", "LA", "P", "PA", "RGB", "RGBA", "RGBX"}
 _SLACK = 0.5 / 255  # floats may overshoot their scale by what rounds away
 _SAMPLES_IN_CACHE = 2**15  # floats are converted in parts that stay in the processor's cache
-_SAY_THE_SCALE = "Return uint8, which has only one reading."
+_SAY_THE_SCALE = "To avoid doubt, return uint8."
 
 
 class ArrayReader:

@@ -40,7 +40,7 @@ def cluster_executor(address: str, root: Path) -> Iterator[Executor]:
         from distributed import Client
     except ImportError as error:
         raise FramegateError(
-            "a cluster needs Dask. Install framegate's extra `cluster`."
+            "a cluster needs Dask. Install it with: pip install 'dask[distributed]'"
         ) from error
     logging.getLogger("distributed").setLevel(logging.CRITICAL)  # its errors are raised as well
     connect: Any = Client
@@ -97,7 +97,7 @@ class _Workers(Executor):
 
 def _verified_then(copy: _Copy, task: Callable[..., Any], args: tuple[Any, ...]) -> Any:
     if copy.run not in _admitted_runs and _digest(manifest_of(copy.root)) != copy.digest:
-        raise FramegateError("a worker joined whose copy of the project differs.")
+        raise FramegateError("a worker that joined later has a different copy of the project.")
     _admitted_runs.add(copy.run)
     # Dask fixes the seed on its workers. Renderers would inherit it, and a render that follows the
     # order of a set would then seem to repeat.

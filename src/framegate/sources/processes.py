@@ -102,7 +102,8 @@ class Processes:
 
 def timed_out(who: str, log: IO[bytes]) -> FramegateError:
     problem = (
-        f"{who} did not finish within its timeout, and was ended. Raise `timeout` if it is slow."
+        f"{who} did not finish within its timeout, and was stopped. "
+        "If it is just slow, raise the scene's `timeout`."
     )
     return FramegateError(problem + _quotation(log))
 

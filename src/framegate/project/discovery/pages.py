@@ -1,10 +1,10 @@
 """Web pages: each that looks animated is played, to learn whether it moves and for how long."""
 
 import math
-import os
 import posixpath
 import re
 from fractions import Fraction
+from os.path import isfile
 from urllib.parse import unquote
 
 import msgspec
@@ -84,11 +84,12 @@ def _with_what_it_loads(search: Search, page: str) -> tuple[str, set[str], bool]
             hosts.add(found[1])
             continue
         path = unquote(re.split(r"[?#]", address)[0])
-        file = posixpath.normpath(posixpath.join(posixpath.dirname(referrer), path)).lstrip("/")
-        if not os.path.isfile(search.root / file):  # noqa: PTH113 (Path.is_file raises on a long name)
+        bases = (folder, "") if path.startswith("/") else (posixpath.dirname(referrer),)
+        places = (posixpath.normpath(posixpath.join(base, path.lstrip("/"))) for base in bases)
+        if not (file := next((each for each in places if isfile(search.root / each)), None)):  # noqa: PTH113 (Path.is_file can raise)
             continue
         leaves_folder |= bool(folder) and not file.startswith(folder + "/")
-        is_code = file.lower().endswith((".js", ".mjs", ".css"))
+        is_code = file.lower().endswith((".js", ".mjs", ".jsx", ".ts", ".tsx", ".css"))
         if is_code and file not in texts and len(texts) < _MOST_FILES:
             texts[file] = search.text(file)
             if not re.search(r"node_modules/|\.min\.js$", file):  # a library names hosts in passing
