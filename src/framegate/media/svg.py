@@ -18,12 +18,24 @@ _LENGTH = re.compile(r"\s*([0-9]{1,20}(?:\.[0-9]*)?)(|px|pt|in|mm|cm)\s*")
 _NESTED_SVG = r"""svg\+xml|\.svgz?["']"""
 _MAY_HAVE_TEXT = re.compile(f"text|{_NESTED_SVG}")
 _MAY_USE_SERIF = re.compile(f"serif(?<!sans-serif)|{_NESTED_SVG}", re.IGNORECASE)
+_FILE_LINK = re.compile(r"""href\s*=\s*["'](?!#|data:)""")
+_WORTH_A_PROCESS = 200_000  # pixels
 _NO_FONT = "framegate: no such font"
+
+
+def is_for_another_process(svg: str) -> bool:
+    """Tell whether it is large, and would be drawn the same later and elsewhere.
+
+    A scene may rewrite an image file for each frame, or choose fonts through its environment.
+    """
+    width, height = _stated_size(svg)
+    own_fonts = "FONTCONFIG_FILE" in os.environ and _MAY_HAVE_TEXT.search(svg)
+    return width * height >= _WORTH_A_PROCESS and not own_fonts and not _FILE_LINK.search(svg)
 
 
 def png_of_svg(svg: str) -> bytes:
     """Draw `svg`, unless resvg would leave out or replace a font, a character or an image."""
-    _check_stated_size(svg)
+    check_size(*_stated_size(svg), "the SVG")  # resvg would first allocate a picture of any size
     # resvg silently ends every list of fonts with `serif`. Without that one, it warns.
     if _MAY_USE_SERIF.search(svg):
         for fonts in _unmatched_fonts(_drawn(svg, serif_family=_NO_FONT, width=1, height=1)[1]):
@@ -77,8 +89,7 @@ def _missing_font(fonts: str) -> FramegateError:
     )
 
 
-def _check_stated_size(svg: str) -> None:
-    """resvg would first allocate a picture of any size."""
+def _stated_size(svg: str) -> tuple[int, int]:
     root = re.search(r"<svg\s[^>]*", svg)
     stated = dict(re.findall(r"""\s(\w+)\s*=\s*["']([^"']*)""", root[0] if root else ""))
     box = [*stated.get("viewBox", "").replace(",", " ").split()[2:], "", ""]
@@ -88,4 +99,4 @@ def _check_stated_size(svg: str) -> None:
     width, height = (
         round(float(each[1]) * _PIXELS_PER[each[2]]) if each else 1 for each in lengths
     )
-    check_size(max(width, 1), max(height, 1), "the SVG")
+    return max(width, 1), max(height, 1)
