@@ -1,5 +1,6 @@
 """Rendering small pages through the page source, and servers for them to ask."""
 
+import asyncio
 import random
 import shutil
 import threading
@@ -14,6 +15,7 @@ from framegate.model.spec import SceneSpec
 from framegate.pixels.frame import pixels_sha256
 from framegate.sources.web.page import open_page
 from framegate.sources.web.site import Site
+from framegate.sources.web.tab import Tab
 from framegate.stage.npm import NpmFile
 
 PAGES = Path(__file__).parent / "web" / "pages"
@@ -48,20 +50,25 @@ def spec_of_kind(kind, folder, fetch=NpmFile.fetch):
 
 def digests_with_delays(spec, resources, runs):
     """Yield each run's frame digests. All but the first meet slow loads and pauses."""
-    chance, open_file = random.Random(4), Site.open
+    chance, open_file, capture = random.Random(4), Site.open, Tab._capture
 
     def open_slowly(site, file):
         time.sleep(chance.uniform(0, longest))
         return open_file(site, file)
 
-    with mock.patch.object(Site, "open", open_slowly):
+    async def capture_late(*args):
+        await asyncio.sleep(chance.choice([0, 0, 2 * longest]))
+        return await capture(*args)
+
+    with (
+        mock.patch.object(Site, "open", open_slowly),
+        mock.patch.object(Tab, "_capture", capture_late),
+    ):
         for run in range(runs):
-            longest, digests = 0.15 if run else 0, []
+            longest = 0.15 if run else 0
             with open_page(spec, resources) as clip:
-                for frame in clip.frames():
-                    digests.append(pixels_sha256(frame.load()))
-                    time.sleep(chance.choice([0, 0, longest]))
-            yield tuple(digests)
+                digests = tuple(pixels_sha256(frame.load()) for frame in clip.frames())
+            yield digests
 
 
 @contextmanager

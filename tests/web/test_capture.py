@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
+from playwright.async_api import CDPSession
 
+from framegate.sources.web import page
 from framegate.sources.web.tab import Tab
 
 # White at first, so that whatever lies over it in white is hidden in frame 0.
@@ -57,8 +59,7 @@ def test_whatever_else_shows_is_captured_too(extra, render):
 
 def test_a_first_read_that_differs_from_the_screenshot_is_not_trusted(render):
     spoil = "VideoFrame.prototype.copyTo = async (pixels) => pixels.fill(0xff000000)"
-    page = f"{CANVAS}<script>{spoil}</script>"
-    assert np.array_equal(render(page), render(CANVAS))
+    assert np.array_equal(render(f"{CANVAS}<script>{spoil}</script>"), render(CANVAS))
 
 
 @pytest.mark.parametrize(("preserve", "columns"), [("false", [1, 1, 1, 1]), ("true", [1, 1, 2, 2])])
@@ -72,3 +73,80 @@ def test_a_webgl_buffer_is_wiped_between_frames_unless_it_is_preserved(preserve,
       setTimeout(stripe, 200, 9);
     </script>""")
     assert [np.count_nonzero(frame[0, :, 0]) for frame in frames] == columns
+
+
+def test_a_canvas_is_read_again_once_it_has_calmed_down(render, screenshots):
+    """Frames 1 and 2 are noise, which takes screenshots. Then one pixel changes in each."""
+    body = """<canvas id="canvas" width="400" height="300"></canvas><script>
+      const pen = canvas.getContext("2d"), noise = pen.createImageData(400, 300);
+      requestAnimationFrame(function draw(now) {
+        new Uint32Array(noise.data.buffer).forEach((_, at, all) => {
+          if (now < 300) all[at] = 0xff000000 | (Math.random() * 0xffffff);
+        });
+        noise.data[now * 4] ^= 1;
+        pen.putImageData(noise, 0, 0);
+        requestAnimationFrame(draw);
+      });
+    </script>"""
+    read = render(body, size=(400, 300), duration=0.9)
+    assert [name for _, name in screenshots] == [f"frame {index}" for index in range(6)]
+    assert np.array_equal(read, render(body, size=(400, 300), duration=0.9, capture="screenshot"))
+
+
+@pytest.mark.skipif(not page.CAN_BE_PACED, reason="Chromium cannot be paced on this system")
+@pytest.mark.parametrize(
+    ("setup", "change"),
+    [
+        ("", "dot.style.background = '#010000'"),
+        ("", "document.styleSheets[0].insertRule('#dot { opacity: 0.99 }')"),
+        (
+            "dot.style.willChange = 'transform'",
+            "dot.animate({ translate: ['1px', '1px'] }, { fill: 'both' })",
+        ),
+        ("pen = layer.getContext('2d')", "pen.fillRect(0, 0, 1, 1)"),
+        ("pen = layer.transferControlToOffscreen().getContext('2d')", "pen.fillRect(0, 0, 1, 1)"),
+        (
+            "gl = layer.getContext('webgl')",
+            "gl.clearColor(0, 0, 0, 0.1); gl.clear(gl.COLOR_BUFFER_BIT)",
+        ),
+        ("document.body.style.height = '99px'", "scrollTo(0, 1)"),
+    ],
+)
+def test_a_held_frame_takes_no_screenshot_but_the_least_change_does(
+    setup, change, render, monkeypatch
+):
+    asked, send = [], CDPSession.send
+    monkeypatch.setattr(CDPSession, "send", lambda *args: asked.append(args[1:]) or send(*args))
+    frames = render(
+        f"""<div id="dot" style="width: 1px; height: 1px; background: black"></div>
+        <canvas id="layer" width="1" height="1"></canvas>
+        <script>{setup}; setTimeout(() => {{ {change} }}, 550)</script>""",
+        duration=0.8,
+    )
+    assert [np.array_equal(frame, frames[0]) for frame in frames] == [True] * 6 + [False] * 2
+    if any(method == "Page.captureScreenshot" for method, *_ in asked):
+        pytest.skip("this Chromium is not the headless shell")
+    assert sum("screenshot" in str(options) for _, *options in asked) == 5, "all but 3, 4 and 5"
+
+
+def test_a_change_that_a_screenshots_own_paint_sets_off_is_not_missed(render):
+    """Each paint sends a scroll event. The first changes nothing in view; the second does."""
+    body = """<div id="box" style="height: 1px; overflow: hidden"><p>&nbsp;</div><script>
+      const darken = () => document.styleSheets[0].insertRule("html { background: black }");
+      box.onscroll = () => (box.scrollTop < 2 ? box.scrollTop++ : darken());
+      setTimeout(() => box.scrollTop++, 200);
+    </script>"""
+    assert not render(body, duration=0.6)[-1].any()
+
+
+def test_a_browser_that_cannot_be_paced_gives_the_same_pixels(render, monkeypatch):
+    body = """<p id="text" style="margin: 0">Aa<input autofocus size="1"></p>
+      <script>text.animate({ rotate: "40deg", color: "red" }, 400)</script>"""
+    paced = render(body)
+    monkeypatch.setattr(page, "CAN_BE_PACED", False)
+    assert np.array_equal(render(body), paced)
+
+
+def test_the_caret_is_hidden(render):
+    box = "<input style='outline: none' %s>"
+    assert np.array_equal(render(box % "autofocus"), render(box % ""))

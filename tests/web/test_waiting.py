@@ -114,3 +114,16 @@ def test_a_real_paint_between_frames_brings_no_event_early(waiting, shown, tmp_p
       const note = () => show(performance.now());
       show(0); setTimeout(() => fetch("dot.svg"), 150); {waiting}</script>"""
     assert shown(page) == [0, 0, 200, 200]
+
+
+def test_a_workers_answer_is_in_the_frame_that_asked(shown, tmp_path):
+    slow_echo = """onmessage = ({ data }) => {
+      for (const end = Date.now() + 80; Date.now() < end; );
+      postMessage(data);
+    }"""
+    (tmp_path / "worker.js").write_text(slow_echo)
+    code = """const worker = new Worker("worker.js");
+      worker.onmessage = ({ data }) => (data % 2 ? show(data) : worker.postMessage(data + 1));
+      const ask = (now) => worker.postMessage(now) ?? requestAnimationFrame(ask);
+      requestAnimationFrame(ask)"""
+    assert shown(f"<script>{code}</script>") == [1, 101, 201, 301]

@@ -1,8 +1,10 @@
 """The `page` source."""
 
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from importlib.metadata import version
+from itertools import islice
 
 from framegate.errors import FramegateError
 from framegate.media.clip import Clip, Renderer, once
@@ -14,6 +16,8 @@ from framegate.sources.resources import SharedResources
 from framegate.sources.web.browser import CAN_BE_PACED, LAUNCH_ARGV, launched, named_chromium
 from framegate.sources.web.elements import ElementLog
 from framegate.sources.web.site import Site, serving
+
+_MOST_FRAMES_AHEAD, _PIXELS_AHEAD = 12, 24_000_000
 
 
 @contextmanager
@@ -29,10 +33,11 @@ def open_page(spec: SceneSpec, resources: SharedResources) -> Iterator[Clip]:
     def drawn(proxy: str) -> Iterator[Frame]:
         chromium.call(tab.open(chromium, proxy))
         begun = (chromium.begin(tab.frame(f"frame {n}", t)) for n, t in enumerate(times))
-        coming = next(begun, None)
+        ahead = min(_MOST_FRAMES_AHEAD, 1 + _PIXELS_AHEAD // (size[0] * size[1] * scale**2))
+        coming = deque(islice(begun, ahead))  # the browser goes on while frames are judged
         while coming:
-            frame, layout = coming()
-            coming = next(begun, None)  # the browser works on it while this one is judged
+            frame, layout = coming.popleft()()
+            coming.extend(islice(begun, 1))
             elements.note(layout)
             yield frame
 

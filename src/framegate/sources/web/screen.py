@@ -11,7 +11,8 @@ from framegate.media.stills import image_frame
 from framegate.pixels.frame import Frame
 
 _QUICK_PNG = {"format": "png", "optimizeForSpeed": True}
-_STALL_SECONDS = 0.1
+_STALL_SECONDS = 0.25
+_WORK = ("ScriptDuration", "RecalcStyleCount", "LayoutCount")
 
 
 class Screen:
@@ -41,11 +42,14 @@ class PacedScreen(Screen):
         super().__init__(devtools)
         self._turn = turn
         self._wanted = asyncio.Event()
-        self._current = b""  # the last picture, until something is redrawn
+        self._png = b""
+        self._repeated = False  # the last two screenshots were equal
+        self._current = False  # nothing has been redrawn since the last one
 
     async def start(self) -> None:
         await self._paint()
         self._devtools.on("Runtime.bindingCalled", lambda _: self._wanted.set())
+        await self._devtools.send("Performance.enable")
         await self._devtools.send("Runtime.enable")
         await self._devtools.send("Runtime.addBinding", {"name": "framegateRequestPaint"})
         self._painting = asyncio.create_task(self._paint_on_request())
@@ -53,12 +57,33 @@ class PacedScreen(Screen):
     async def picture(self, name: str) -> Frame:
         if self._current:
             await self._paint()
-        while not self._current:  # a page that is between two documents gives none
-            await self._paint(screenshot=_QUICK_PNG)
-        return image_frame(name, self._current)
+        if not self._current:
+            await self._take_screenshot()
+        return image_frame(name, self._png)
 
     def stop(self) -> None:
         self._painting.cancel()
+
+    async def _take_screenshot(self) -> None:
+        """The paint after a screenshot always redraws, which would hide a change made meanwhile.
+
+        So where the picture is being held, that paint is done at once, and the screenshot counts
+        as current only if the page did no work from before the one until after the other.
+        """
+        work = self._repeated and await self._work_done()
+        while not (taken := await self._paint(screenshot=_QUICK_PNG)):
+            pass  # a page that is between two documents gives none
+        png = a2b_base64(taken)
+        self._png, self._repeated = png, png == self._png
+        if work and self._repeated:
+            await self._paint()
+            self._current = True  # first, since a paint on request may clear it meanwhile
+            if work != await self._work_done():
+                self._current = False
+
+    async def _work_done(self) -> list[float]:
+        metrics = (await self._devtools.send("Performance.getMetrics"))["metrics"]
+        return [each["value"] for each in metrics if each["name"] in _WORK]
 
     async def _paint_on_request(self) -> None:
         """A page that stalls is painted too, in case that is what it waits for."""
@@ -74,17 +99,20 @@ class PacedScreen(Screen):
                     self._wanted.clear()
                     await self._paint()
 
-    async def _paint(self, **options: Any) -> None:
+    async def _paint(self, **options: Any) -> str | None:
         """A paint cannot be called off, so it keeps its turn even if the caller is cancelled."""
 
-        async def paint() -> None:
+        async def paint() -> str | None:
             async with self._turn:
                 painted = await self._devtools.send("HeadlessExperimental.beginFrame", options)
                 self.stalled = False
-                if options or painted.get("hasDamage", True):
-                    self._current = a2b_base64(painted.get("screenshotData", ""))
+                if painted.get("hasDamage", True):
+                    self._current = False
+                return painted.get("screenshotData")
 
-        await asyncio.shield(paint())
+        painting = asyncio.create_task(paint())
+        painting.add_done_callback(lambda done: done.cancelled() or done.exception())  # no log
+        return await asyncio.shield(painting)
 
 
 async def screen_of(devtools: CDPSession, turn: asyncio.Lock) -> Screen:

@@ -44,6 +44,7 @@ class Tab:
         self._scale = scale
         self._seconds_left = self._scene.timeout
         self._context: BrowserContext | None = None
+        self._turn = asyncio.Lock()
         self._unready = ""
         self._reads_canvas = self._scene.capture == "auto"
         self._canvas = CanvasCopy(size[0] * scale, size[1] * scale)
@@ -60,9 +61,10 @@ class Tab:
         await self._guarded(self._load(), limit, f"was not ready after {limit:g} s")
 
     async def frame(self, name: str, t: float) -> tuple[Frame, str]:
-        """Return the page at time `t`, and a list of its elements. Times must not go back."""
+        """Return the page at time `t`, and a list of its elements. Calls are served in turn."""
         late = f"reached its timeout of {self._scene.timeout:g} s at t = {t:g}"
-        return await self._guarded(self._capture_and_list(name, t), self._seconds_left, late)
+        async with self._turn:
+            return await self._guarded(self._capture_and_list(name, t), self._seconds_left, late)
 
     async def close(self) -> None:
         if self._context:
@@ -149,20 +151,19 @@ class Tab:
             await self._page.evaluate(f"{_CONTROL}.advance({t!r})")
         step = "present" if self._scene.seek else "show"
         changes, posted = await self._page.evaluate(_SHOW, [step, t, self._reads_canvas])
-        if changes:
-            self._canvas.update(changes)
+        canvas = self._canvas.frame_after(changes, name) if changes else None
         if self._watch.requests != seen or self._watch.loading:
             await self._settle()
-            changes = None
+            canvas = None
         if posted and self._page.workers:
             await self._hear_from_workers()
-            changes = None
+            canvas = None
         await self._refuse_animated_pictures()
-        if changes and self._canvas_is_proven:
-            return self._canvas.frame(name)
+        if canvas and self._canvas_is_proven:
+            return canvas
         screenshot = await self._screenshot(name)
-        if changes:
-            same = np.array_equal(self._canvas.pixels[..., :3], screenshot.load()[..., :3])
+        if canvas:
+            same = await asyncio.to_thread(_same_colours, canvas, screenshot)
             self._reads_canvas = self._canvas_is_proven = same
         return screenshot
 
@@ -221,6 +222,10 @@ class Tab:
 def _script(names: str) -> str:
     folder = resources.files("framegate.sources.web") / "inject"
     return "\n".join((folder / f"{name}.js").read_text("utf-8") for name in names.split())
+
+
+def _same_colours(one: Frame, other: Frame) -> bool:
+    return np.array_equal(one.load()[..., :3], other.load()[..., :3])
 
 
 def _browser_failure(error: Error) -> FramegateError:
