@@ -46,9 +46,9 @@ def commanded(spec: SceneSpec, resources: SharedResources) -> Iterator[tuple[Sce
         if writes_in_project(spec):  # such commands take turns, or they could overwrite each other
             with suppress(FramegateError):  # a read-only project has nothing to overwrite
                 stack.enter_context(locked(spec.root, "render"))
-        written = {key: getattr(spec.scene, key) for key in (*_LOCATIONS, "root")}
+        written = {key: getattr(spec.scene, key) for key in (*_LOCATIONS, "sound", "root")}
         locations = {key: _filled(text, spec, out=out) for key, text in written.items() if text}
-        outputs = (locations[key] for key in ("frames", "video") if key in locations)
+        outputs = (locations[key] for key in _output_keys(spec) if key in locations)
         before = {file: _stamp(file) for output in outputs for file in files_at(output, spec.root)}
         env, folders = _environment(spec), {"out": out}
         if prepare := [_filled(word, spec) for word in spec.scene.prepare]:
@@ -63,6 +63,12 @@ def commanded(spec: SceneSpec, resources: SharedResources) -> Iterator[tuple[Sce
             yield replace(spec, scene=structs.replace(spec.scene, **locations)), before
         except FramegateError as error:  # the folder is about to go, so its name would only mislead
             raise type(error)(str(error).replace(out, "{out}")) from error
+
+
+def _output_keys(spec: SceneSpec) -> tuple[str, ...]:
+    """A `sound` may be an input, such as a narration. A stale one cannot hide a video's change."""
+    is_delivered = writes_in_project(spec) and not spec.scene.video
+    return ("frames", "video", "sound") if is_delivered else ("frames", "video")
 
 
 def require_written(files: Iterable[Path], before: Stamps) -> None:
