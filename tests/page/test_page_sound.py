@@ -8,8 +8,9 @@ import pytest
 from msgspec.structs import replace
 from page_support import numbered, played, run_of, scene
 
+from framegate.model.results import DiffResult
 from framegate.model.row import Finding
-from framegate.model.sound import SoundDifference, SoundReview, Waveform
+from framegate.model.sound import SoundDifference, SoundReport, SoundReview, Waveform
 from framegate.report.page.document import write_page
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -158,3 +159,20 @@ def test_many_long_sounds_keep_their_waveforms_and_the_page_its_size(show, tmp_p
     page.locator("#scene-29").scroll_into_view_if_needed()
     expect(page.locator("#scene-29 .wave")).to_have_count(2)
     expect(page.locator("#scene-29")).to_contain_text("left out to keep the page small")
+
+
+def test_a_diff_of_sound_alone_is_headed_so_and_has_its_waveforms(show):
+    _, assets = sounding(picture_seconds=1)
+    heard = {"sounds": assets.sounds, "sound": SoundReport("changed", [GAP])}
+    page = show(DiffResult(("a", "b"), (24, 24), True, [], [], playback=assets.playback, **heard))
+    expect(page.locator("h1")).to_have_text(
+        "The sound changed, although all 24 frames are identical"
+    )
+    expect(page.locator(".wave")).to_have_count(2)
+    expect(page.locator(".lane")).to_have_count(1)
+
+
+def test_a_note_on_the_sound_has_a_lane_at_its_time(show):
+    clipped = Finding("sound_clipped", "note", [], "It is clipped.", seconds=(0.25, 0.5))
+    page = show(run_of({"a": scene(findings=[clipped])}))
+    expect(page.get_by_role("img", name="Sound clipped: 6-11")).to_be_visible()

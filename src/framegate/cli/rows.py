@@ -26,7 +26,7 @@ from framegate.project.location import find_root, last_row_path, report_path
 def compare(
     before: Path | None, after: Path | None, mutation: str | None, root: Path | None, as_json: bool
 ) -> None:
-    """Say whether the numbers of one run are worse than those of another.
+    """Say whether one run's numbers are worse than another's.
 
     BEFORE and AFTER are rows: the files that `run` writes. By default they are the ledger's rows
     of the two latest commits.

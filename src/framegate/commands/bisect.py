@@ -1,4 +1,4 @@
-"""`bisect`: the first commit that changed a scene or worsened a metric."""
+"""`bisect`: the first commit that changed a scene's picture or sound, or worsened a metric."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from framegate.changes.sequence import changed_frames
 from framegate.errors import FramegateError
+from framegate.golden.record import BlessedSound
+from framegate.golden.sound import opened
 from framegate.ledger.git import commits_between, resolve_revision, subject_of
 from framegate.model.results import BisectResult
 from framegate.model.row import Value
@@ -15,6 +17,7 @@ from framegate.model.wording import by_scene, named_frames, nearest, shown
 from framegate.panel import METRICS
 from framegate.pipeline.context import Progress, RunContext, ignore_progress
 from framegate.pipeline.digests import Digests
+from framegate.pipeline.hearing import Hearing, KeptSound
 from framegate.pipeline.render import capture_of
 from framegate.pipeline.scene import judge
 from framegate.project.location import Place, find_project_file
@@ -28,6 +31,8 @@ class _Sample(NamedTuple):
     digests: list[str]  # of each frame, or with a metric only of the clip
     rate: str = ""
     value: Value | None = None
+    sound: KeptSound = KeptSound()
+    visual: bool = False
 
 
 Samples = dict[str, _Sample]
@@ -123,10 +128,11 @@ class _Search:
     def _difference(self, old: _Sample, new: _Sample) -> str | None:
         if not self._metric:
             if changed := changed_frames(old.digests, new.digests):
-                return f"{named_frames(changed)} changed"
-            return (
-                f"the rate went from {old.rate} to {new.rate} fps" if old.rate != new.rate else None
-            )
+                caveat = " (bisect compares exactly, so this may be only noise)" * new.visual
+                return f"{named_frames(changed)} changed{caveat}"
+            if old.rate != new.rate:
+                return f"the rate went from {old.rate} to {new.rate} fps"
+            return _sound_change(old.sound, new.sound)
         if old.value is None or old.value == new.value:
             return None
         better = METRICS[self._metric].declaration.optimum.expect
@@ -139,11 +145,22 @@ class _Search:
         return f"{self._metric} went from {shown(old.value)} to {now}{also}"
 
 
+def _sound_change(old: KeptSound, new: KeptSound) -> str | None:
+    before, after = old.part or BlessedSound(), new.part or BlessedSound()
+    if before.tracks == after.tracks:
+        return None
+    from framegate.sound.comparing import differences_between
+
+    with opened(old.content, before) as first, opened(new.content, after) as second:
+        return " ".join(each.text for each in differences_between(first, second)) or None
+
+
 def _sampled(spec: SceneSpec, context: RunContext, *, metric: str | None) -> _Sample:
     with context.open(spec) as clip:
         if not metric:
             capture = capture_of(spec, clip, Digests(spec.scene).add_all(clip).gate)
-            return _Sample(capture.digests, str(capture.rate))
+            sound, visual = Hearing(spec, capture, False).to_bless(), spec.scene.match == "visual"
+            return _Sample(capture.digests, str(capture.rate), sound=sound, visual=visual)
         block = judge(spec, clip, context).block
     cell = block.cells.get(metric)
     return _Sample(

@@ -144,6 +144,8 @@ def _uncompared_metrics(pair: ScenePair) -> Iterator[Problem]:
     for name, metric in pair.metrics.items():
         if measured(old.get(name)) is None:
             continue
+        if pair.blessed_again is not None and old[name].family == "sound" and name not in new:
+            continue  # the bless accepted that the sound is gone
         if metric.state == "refused" and metric.refusal != "environment_differs":
             yield _refused_metric(name, metric)
         elif metric.coverage == "lost":

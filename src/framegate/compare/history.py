@@ -129,7 +129,7 @@ def _setbacks(lines: _Lines, index: Index, commits: dict[str, str]) -> Iterator[
 
 
 def _bisect_command(scene: str, worsening: Worsening, good: str, bad: str) -> str:
-    if not scene.isprintable() or not (worsening.metrics or worsening.of_the_picture):
+    if not scene.isprintable() or not (worsening.metrics or worsening.can_bisect):
         return ""
     options = ["--metric", one_line(worsening.metrics[0])] if worsening.metrics else []
     return command_line("bisect", *options, names=[good, bad, scene])

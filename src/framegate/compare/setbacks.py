@@ -21,7 +21,7 @@ class Worsening:
     why: str
     lines: list[str]
     metrics: list[str] = field(default_factory=list)
-    of_the_picture: bool = False
+    can_bisect: bool = False
     mended_in: str | None = None
 
 
@@ -54,7 +54,7 @@ class Worsenings:
             told = worse and problem.kind == "delivery_worse"  # the metrics say it in full
             if identity not in self._failing:
                 begun = Worsening(row, self._previous_row, problem.detail, problem.lines)
-                begun.of_the_picture = problem.kind == "golden_mismatch"
+                begun.can_bisect = problem.kind in ("golden_mismatch", "sound_changed")
                 self._failing[identity] = begun
                 self.found += [] if told else [begun]
         self._previous_row = row
@@ -98,7 +98,7 @@ def _identity(problem: Problem) -> tuple[str, ...]:
     """What stays the same for as long as one failure lasts, although its numbers move."""
     if problem.kind == "fault":
         return problem.kind, problem.title
-    named = problem.kind == "limit_broken" or problem.kind in OF_THE_DELIVERY
+    named = problem.kind in ("limit_broken", "sound_changed", *OF_THE_DELIVERY)
     return problem.kind, *(problem.metrics if named else ())
 
 

@@ -15,7 +15,7 @@ from framegate.model.outcome import Outcome
 from framegate.model.results import CheckResult
 from framegate.model.verdict import Problem, per_scene
 from framegate.model.wording import counted, listed, one_line, spelled_out
-from framegate.report.text import BLESS_A_PROPOSAL
+from framegate.report.text import BLESS_A_PROPOSAL, compared_with
 
 # CI systems show a skipped test as green, so an inconclusive scene is a failure of its own type.
 _TAGS = {Outcome.ERROR: "error", Outcome.FAIL: "failure", Outcome.INCONCLUSIVE: "failure"}
@@ -100,7 +100,7 @@ def summary(result: CheckResult) -> str:
     paragraphs = [
         f"## {_MARKS[whole.outcome]} framegate: {whole.outcome}",
         f"{len(row.scenes.keys() - troubled):,} of {scenes} passed. "
-        f"Compared with {_inert(one_line(result.baseline, 1000))}.",
+        + _inert(compared_with(result)),
         "\n".join(_within_budget(list(_items(whole)))),
         whole.next_command and f"{whole.advice}:\n\n{fence}sh\n{whole.next_command}\n{fence}",
         _PROPOSAL_ADVICE if result.proposal else "",

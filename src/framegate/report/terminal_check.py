@@ -25,13 +25,13 @@ from framegate.report.terminal import (
     table,
 )
 from framegate.report.terminal_panel import panels_of, run_view, tally
-from framegate.report.text import BLESS_A_PROPOSAL, LEVER_KINDS, smallest_caught
+from framegate.report.text import BLESS_A_PROPOSAL, LEVER_KINDS, compared_with, smallest_caught
 
 
 def check_text(result: CheckResult, *, verbose: bool = False) -> str:
     outcomes = (scene.outcome for scene in result.comparison.scenes.values())
     counts = tally(result.outcome, outcomes, result.run.row)
-    heading = f"{result.outcome.upper()}: {counts}\nCompared with {result.baseline}."
+    heading = f"{result.outcome.upper()}: {counts}\n{compared_with(result)}"
     return format_comparison(result.comparison, heading=heading, verbose=verbose)
 
 

@@ -8,10 +8,17 @@ from typing import TYPE_CHECKING
 
 from framegate.model.outcome import Outcome
 from framegate.model.row import Value
-from framegate.model.wording import PLACEHOLDER_REASON, command_line, counted, listed, shown
+from framegate.model.wording import (
+    PLACEHOLDER_REASON,
+    command_line,
+    counted,
+    listed,
+    one_line,
+    shown,
+)
 
 if TYPE_CHECKING:
-    from framegate.model.results import DiffResult, LeverResult
+    from framegate.model.results import CheckResult, DiffResult, LeverResult
 
 FAMILY_NAMES = {
     "A": "Edges and colours",
@@ -75,10 +82,23 @@ def share(part: int, whole: int, noun: str) -> str:
 
 def diff_headline(diff: DiffResult) -> str:
     whole = max(diff.n_frames)
+    sound = diff.sound and ("the sound is the same" if diff.sound.passes else "the sound changed")
     if not diff.identical:
-        return f"{len(diff.changed_frames):,} of {counted(whole, 'frame')} changed"
+        frames = f"{len(diff.changed_frames):,} of {counted(whole, 'frame')} changed"
+        return f"{frames}, and {sound}" if sound else frames
     same = "the same apart from noise" if diff.noise else "identical"
-    return f"{share(whole, whole, 'frame')} {'are' if whole > 1 else 'is'} {same}"
+    frames = f"{share(whole, whole, 'frame')} {'are' if whole > 1 else 'is'} {same}"
+    if diff.sound and not diff.sound.passes:
+        return f"{sound}, although {frames}"
+    return f"{frames}, and {sound}" if sound else frames
+
+
+def compared_with(check: CheckResult) -> str:
+    """Say what a check was compared with. A sound that passes would otherwise go unmentioned."""
+    reports = (scene.provenance.sound for scene in check.run.row.scenes.values())
+    passed = sum(bool(report and report.passes) for report in reports)
+    sound = f" The sound is as blessed in {counted(passed, 'scene')}." if passed else ""
+    return f"Compared with {one_line(check.baseline, 1000)}.{sound}"
 
 
 def smallest_caught(lever: LeverResult) -> list[str]:

@@ -1,5 +1,7 @@
 """What the page says about one scene."""
 
+import math
+from itertools import groupby
 from pathlib import PurePath
 
 from framegate.model.comparison import SceneComparison
@@ -7,6 +9,7 @@ from framegate.model.difference import Difference
 from framegate.model.outcome import Outcome
 from framegate.model.results import DiffResult, ReportAssets
 from framegate.model.row import Declaration, GoldenReport, OffPaletteColour, SceneBlock
+from framegate.model.sound import Span
 from framegate.model.verdict import Problem, outcome_of
 from framegate.model.wording import capitalised, counted
 from framegate.report.page.plots import plot_of, track_of
@@ -33,7 +36,11 @@ def remark_of(problem: Problem, more: str = "") -> Remark:
 
 
 def scene_view(name: str, problems: list[Problem]) -> SceneView:
-    remarks = list(map(remark_of, problems))
+    remarks = []
+    for (tone, title), alike in groupby(
+        map(remark_of, problems), lambda each: (each.tone, each.title)
+    ):
+        remarks.append(Remark(tone, title, "\n".join(each.detail for each in alike)))
     titles = [remark.title for remark in remarks]
     gist = " · ".join(titles[:3] + ([f"{len(titles) - 3} more"] if titles[3:] else []))
     return SceneView(name, outcome_of(problems), gist, remarks=remarks)
@@ -53,7 +60,8 @@ def measured_scene(
     scene.blessed_anew = golden.blessed_since
     if golden.identical and not scene.needs_review:
         frames = "Only noise differs" if golden.noise else "Every frame equals its golden"
-        scene.gist = " · ".join(filter(None, [frames, scene.gist]))
+        sound = "The sound is as blessed" if made.sound and made.sound.passes else ""
+        scene.gist = " · ".join(filter(None, [frames, sound, scene.gist]))
     comparisons = compared.metrics if compared else {}
     scene.format, scene.assets = _format(block), assets
     scene.details = details = _timeline(
@@ -115,22 +123,31 @@ def _timeline(
     assets: ReportAssets,
 ) -> Details:
     """The timeline includes the frames that the clip has lost."""
+    fps = fps or (assets.playback.fps if assets.playback else None)
+    drawn = [fault.text for sound in assets.sounds for fault in sound.differences]
     marked = [
         (
             "Changed" if each.kind.startswith("golden") else each.title,
             _TONES[each.outcome],
-            each.frames,
+            each.frames or _frames_during(each.seconds, fps, n_frames or 1),
         )
         for each in problems
+        if not any(fault in each.detail for fault in drawn)
     ]
     marked = [mark for mark in (*marked, ("Pinned", _TONES[Outcome.PASS], pinned)) if mark[2]]
     played = assets.playback.n_frames if assets.playback else ()
     length = max([n_frames or 1, *played, *(max(frames) + 1 for *_, frames in marked)])
     tracks = [track_of(*mark, length) for mark in marked]
-    fps = fps or (assets.playback.fps if assets.playback else None)
     details = Details(length, fps, differences[:_MOST_DIFFERENCES], tracks)
     add_sounds(details, assets.sounds)
     return details
+
+
+def _frames_during(seconds: Span | None, fps: float | None, n_frames: int) -> list[int]:
+    if not (seconds and fps):
+        return []
+    first = max(0, int(seconds[0] * fps))
+    return list(range(first, min(max(first + 1, math.ceil(seconds[1] * fps)), n_frames)))
 
 
 def _colour(colour: OffPaletteColour) -> tuple[str, str]:
