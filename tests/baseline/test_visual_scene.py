@@ -3,6 +3,7 @@ import shutil
 import zipfile
 from pathlib import Path
 
+import av
 import numpy as np
 import pytest
 from PIL import Image
@@ -192,13 +193,44 @@ def test_a_lossy_clip_of_an_exact_bless_is_no_reference(tmp_path):
     assert check(on_disk(tmp_path, "keep_mb = 0.02", grainy))[0] == "pass"
 
 
-def test_beyond_the_budget_a_smaller_clip_is_kept_only_if_it_is_faithful(tmp_path):
+def smooth_frames():
     y, x = np.mgrid[:112, :192]
     waves = [
         128 + 90 * np.sin((x + 2 * at) / 9 + np.sin(y / 7))[..., None] * (1, 0.7, 0.4)
         for at in range(COUNT)
     ]
-    smooth = [each.round().astype(np.uint8) for each in waves]
+    return [each.round().astype(np.uint8) for each in waves]
+
+
+def test_a_proposal_whose_lossy_clip_is_not_its_pins_is_refused(tmp_path):
+    archives = []
+    for name, pictures in (("true", smooth_frames()), ("false", smooth_frames()[::-1])):
+        framegate.check(root=on_disk(tmp_path / name, "keep_mb = 0.001", pictures))
+        with zipfile.ZipFile(tmp_path / name / ".framegate/proposal.zip") as archive:
+            archives.append(
+                {
+                    Path(each).suffix * each.endswith(("json", "mkv")) or each: (
+                        each,
+                        archive.read(each),
+                    )
+                    for each in archive.namelist()
+                }
+            )
+    true, false = archives
+    record = json.loads(true[".json"][1]) | {"clip": json.loads(false[".json"][1])["clip"]}
+    forged = true | {".json": (true[".json"][0], json.dumps(record)), ".mkv": false[".mkv"]}
+    with zipfile.ZipFile(tmp_path / "forged.zip", "w") as archive:
+        for name, content in forged.values():
+            archive.writestr(name, content)
+    with pytest.raises(GoldenError, match="does not hold the frames"):
+        bless(tmp_path / "true", proposal=tmp_path / "forged.zip")
+
+
+def test_beyond_the_budget_a_smaller_clip_is_kept_only_if_it_is_faithful(tmp_path, monkeypatch):
+    smooth = smooth_frames()
+    with monkeypatch.context() as patch:
+        patch.setattr("framegate.golden.faithful._QUANTISERS", (40,))
+        assert bless(on_disk(tmp_path / "coarse", "keep_mb = 0.001", smooth)).kept == "lossless"
     assert bless(on_disk(tmp_path, "keep_mb = 0.001", smooth)).kept == "lossy"
     assert check(on_disk(tmp_path, "keep_mb = 0.001", [each + 1 for each in smooth]))[0] == "pass"
     assert check(on_disk(tmp_path, "keep_mb = 0.001", [each + 8 for each in smooth]))[0] == "fail"
@@ -239,3 +271,22 @@ def test_captured_arrays_take_the_match_too(tmp_path):
         ("pass", []),
         ("fail", [CHANGED]),
     ]
+
+
+def test_frames_that_only_one_side_has_are_changed(tmp_path):
+    bless(on_disk(tmp_path))
+    result = framegate.check(root=on_disk(tmp_path, pictures=[*frames(fine=9), frames()[-1]]))
+    assert result.run.row.scenes["film"].provenance.golden.changed_frames == [COUNT]
+
+
+def test_a_stream_that_its_container_trims_is_not_kept_as_it_is(tmp_path):
+    whole = write_video(tmp_path / "whole.mp4", frames(), crf="20")
+    with av.open(whole) as source, av.open(tmp_path / "film.mp4", "w") as trimmed:
+        stream = trimmed.add_stream_from_template(source.streams[0])
+        for packet in filter(lambda packet: packet.size, source.demux()):
+            early = round(2 / 24 / packet.time_base)  # an edit list then hides two frames
+            packet.pts, packet.dts, packet.stream = packet.pts - early, packet.dts - early, stream
+            trimmed.mux(packet)
+    bless(write_project(tmp_path, ON_DISK.replace('"frames"', '"film.mp4"')))
+    kept = next(tmp_path.glob("goldens/film/clip-*"))
+    assert framegate.diff(kept, tmp_path / "film.mp4").identical

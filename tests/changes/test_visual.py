@@ -96,7 +96,13 @@ def test_twice_the_grain_is_a_change(tmp_path):
 
 
 def test_grain_that_would_hide_a_change_is_not_forgiven(tmp_path):
-    assert diffed(tmp_path, frames(grain=25), frames(grain=25, seed=1)).outcome == "fail"
+    assert diffed(tmp_path, frames(grain=18), frames(grain=18, seed=1)).outcome == "fail"
+
+
+@pytest.mark.parametrize("deviation", [3, 6, 9])
+def test_white_grain_over_a_large_picture_passes_by_no_chance(tmp_path, deviation):
+    grain = np.random.default_rng(0).normal(128, deviation, (2, 1, 540, 960, 1))
+    assert diffed(tmp_path, *grain.astype(np.uint8).repeat(3, axis=-1)).outcome == "pass"
 
 
 def test_a_much_coarser_encode_is_a_change(tmp_path):
@@ -116,7 +122,8 @@ def test_thin_strokes_of_another_colour_fail_in_a_lossy_video(tmp_path):
     def curve(colour):
         y, x = np.mgrid[:112, :192]
         cover = (1.5 - abs(y - 56 - 30 * np.sin(x / 40))).clip(0, 1)[..., None]
-        return [(255 + cover * np.subtract(colour, 255)).astype(np.uint8)] * 3
+        plot = (255 + cover * np.subtract(colour, 255)).astype(np.uint8)
+        return [np.vstack([plot, *frames()[:4]])] * 3
 
     old = stored(tmp_path / "old", curve((31, 119, 180)), "medium")
     new = stored(tmp_path / "new", curve((31, 159, 140)), "fast")
@@ -149,3 +156,23 @@ def test_the_command_line_takes_the_match_and_refuses_an_unknown_one(tmp_path):
     assert passed.status == 0 and "of the limit" in passed.out
     refused = cli("diff", "a", "b", "--match", "fuzzy", cwd=tmp_path)
     assert refused.status == 2 and '"exact" or "visual"' in refused.err
+
+
+def test_a_small_thing_that_moves_a_pixel_is_seen_by_its_fit(tmp_path):
+    old = np.full((64, 64, 3), 100, np.uint8)
+    old[14:46, 18:46] = 124
+    assert diffed(tmp_path, [old], [np.roll(old, 1, axis=1)]).outcome == "fail"
+
+
+def test_a_lossy_video_may_have_a_faint_speck_but_not_a_faint_line(tmp_path):
+    def with_a_mark(length):
+        pixels = frame(0).copy()
+        pixels[92, 80 : 80 + length] += 40
+        pixels[104:] = 255 * (np.arange(192) % 8 < 4)[:, None]  # detail, beside which it is slight
+        return stored(tmp_path / str(length), [pixels] * 2, "medium", "10")
+
+    plain, speck, line = map(with_a_mark, (0, 4, 52))
+    assert [framegate.diff(plain, each, match="visual").outcome for each in (speck, line)] == [
+        "pass",
+        "fail",
+    ]

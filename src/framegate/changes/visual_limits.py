@@ -38,7 +38,7 @@ _SPECK, _LINE_CELLS = (28, 54), 9
 _GRAIN_OF_QUARTILE, _MOST_GRAIN, _CLEAR_GRAIN = 6, 26, 5
 _STANDARD_ERRORS, _WIDER_AREA = 4, 0.8
 _EDGE, _MOST_BOLDER, _FEW_CELLS = 24, 0.25, 12
-_BETTER_FIT, _BETTER_FIT_IN_GRAIN, _VOTE_IN_GRAIN = 9, 2.4, 1.8
+_BETTER_FIT, _FIT_BY_CHANCE, _VOTE_IN_GRAIN = 9, 1.9, 2.5
 _SHARPER_PART, _SHARPER_WHOLE = 2.5, 1.3  # ratios of the squared steps between neighbours
 _FAINT_STEPS_IN_A_PART, _FAINT_STEPS = 60, 2  # squared, for each pixel
 _LEAST_DELAY, _DELAY_FITS = 0.7, 0.7  # frames; a correlation
@@ -121,10 +121,11 @@ def move(pair: Likeness, limits: Limits, grain: Grid) -> Grid:
     # What a shift leaves unexplained may lie just outside the cell.
     across, down = pair.shifted_gaps[:2], pair.shifted_gaps[2:].swapaxes(1, 2)
     left = np.concatenate([along(np.maximum, across), along(np.maximum, down).swapaxes(1, 2)])
-    grainy = grain[0] > _CLEAR_GRAIN
-    better = np.where(grainy, np.float32(_BETTER_FIT_IN_GRAIN), np.float32(_BETTER_FIT))
-    votes = (2 * pair.gap / (better * left + limits.moved_gap) - 1).clip(0, 1)
-    votes[:, grainy] *= _VOTE_IN_GRAIN
+    votes = (2 * pair.gap / (_BETTER_FIT * left + limits.moved_gap) - 1).clip(0, 1)
+    # No shift fits grain. But the cells of an edge that moved fit clearly better than by chance.
+    if (grainy := grain[0] > _CLEAR_GRAIN).any():
+        fits = pair.gap / (left + limits.moved_gap / _BETTER_FIT)
+        votes = np.where(grainy, (fits - _FIT_BY_CHANCE).clip(0, 1) * _VOTE_IN_GRAIN, votes)
     # The wider window takes in a thing's two sides.
     shares: Grid = widened(_windows(paired(np.add, votes)), 4).max(axis=0) / limits.moved_cells
     return shares
