@@ -12,11 +12,12 @@ from framegate.model.notation import DEFAULT_RATE
 from framegate.model.spec import SceneSpec
 from framegate.pixels.frame import Frame
 from framegate.sources import python_host
-from framegate.sources.bands import BandReader
+from framegate.sources.bands import BandReader, Bands
 from framegate.sources.child_process import ChildProcess
 from framegate.sources.processes import Processes, died
-from framegate.sources.python_host import FORKS, Done, Drawn, Failed, Ready, Request
+from framegate.sources.python_host import FORKS, Done, Failed, Ready, Request
 from framegate.sources.resources import SharedResources
+from framegate.sources.svg_pool import with_svg_drawn
 
 
 @contextmanager
@@ -26,7 +27,7 @@ def open_python(spec: SceneSpec, resources: SharedResources) -> Iterator[Clip]:
     with closing(_answers(spec, request, resources, idle)) as answers:
         ready: Ready = next(answers)
         yield Clip(
-            once(_frames(answers)),
+            once(_frames(with_svg_drawn((each.picture for each in answers), spec, resources))),
             len(request.times),
             spec.declared_rate or DEFAULT_RATE,
             Renderer("resvg", ready.resvg_build) if ready.resvg_build else Renderer("python"),
@@ -35,9 +36,9 @@ def open_python(spec: SceneSpec, resources: SharedResources) -> Iterator[Clip]:
         )
 
 
-def _frames(answers: Iterator[Drawn]) -> Iterator[Frame]:
+def _frames(pictures: Iterator[Bands | bytes]) -> Iterator[Frame]:
     reader = BandReader()
-    for index, (picture,) in enumerate(answers):
+    for index, picture in enumerate(pictures):
         name = f"frame {index}"
         yield (
             image_frame(name, picture)

@@ -20,7 +20,7 @@ from typing import Any, NamedTuple
 
 from framegate.errors import FramegateError
 from framegate.media.arrays import ArrayReader
-from framegate.media.svg import RESVG_BUILD, png_of_svg
+from framegate.media.svg import RESVG_BUILD, is_for_another_process, png_of_svg
 from framegate.model.wording import nearest
 from framegate.sources.bands import Bands, BandWriter
 from framegate.sources.child_process import Caller
@@ -43,7 +43,7 @@ class Ready(NamedTuple):
 
 
 class Drawn(NamedTuple):
-    picture: Bands | bytes  # the bytes are a PNG
+    picture: Bands | bytes | str  # bytes are a PNG, and a string is SVG that is still to be drawn
 
 
 class Failed(NamedTuple):
@@ -107,13 +107,18 @@ def _messages(request: Request) -> Iterator[Ready | Drawn | Done]:
         try:
             drawn = draw(t, **knobs)
             is_svg = isinstance(drawn, str)
-            picture = png_of_svg(drawn) if is_svg else writer.bands_of(reader.read(drawn))
+            picture = _svg_or_png(drawn) if is_svg else writer.bands_of(reader.read(drawn))
         except Exception as error:
             raise FramegateError(f"frame {index}: {_described(error, request.root)}") from error
         if index == 0:
             yield Ready(frozenset(named), takes_any, RESVG_BUILD if is_svg else None)
         yield Drawn(picture)
     yield Done()
+
+
+def _svg_or_png(svg: str) -> str | bytes:
+    plain = str.__str__(svg)  # a subclass could not be unpickled elsewhere
+    return plain if is_for_another_process(plain) else png_of_svg(plain)
 
 
 def _function(root: Path, target: str) -> Callable[..., Any]:
