@@ -9,8 +9,8 @@ user's cache, and npm packages into the copy. HyperFrames needs Node 22 and ffmp
 
 import argparse
 import hashlib
-import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -112,7 +112,8 @@ def examine(name: str, folder: Path, env: dict[str, str]) -> None:
         (folder / edit.file).write_text(original.replace(edit.old, edit.new), "utf-8")
         export()
         framegate("check", status=1)
-        if json.dumps(edit.kind) not in (folder / ".framegate/last-run.json").read_text("utf-8"):
+        reported = (folder / ".framegate" / "last-run.json").read_text("utf-8")
+        if edit.kind not in re.findall(r'"kind": *"(\w+)"', reported):
             raise Missed(f"the check failed, but did not report {edit.kind}")
         (folder / edit.file).write_text(original, "utf-8")
     if levers := tomllib.loads(project.read_text("utf-8")).get("levers"):
