@@ -31,7 +31,7 @@ def frame(index, change=None, *, fine=4, grain=0, rng=None, pace=3.0):
     ImageDraw.Draw(image).text((132, 18), words, (240, 240, 240), ImageFont.load_default(13))
     pixels = np.asarray(image)
     if grain:
-        noise = (rng or np.random.default_rng()).normal(0, grain, (*pixels.shape[:2], 1))
+        noise = rng.normal(0, grain, (*pixels.shape[:2], 1))
         pixels = (pixels + noise).round().clip(0, 255).astype(np.uint8)
     return pixels
 

@@ -15,21 +15,33 @@ from framegate.errors import GoldenError
 from framegate.golden import Capture, bless_scene, compare_scene
 
 GRAINY = f"""
-import sys
+import os, sys
 import numpy as np
 sys.path.insert(0, {str(Path(__file__).parents[1])!r})
 from visual_support import frame
 
+with open(os.environ["RENDERS"], "a") as renders:  # each render has the next seed
+    rng = np.random.default_rng(renders.write(".") + renders.tell())
+
 def draw(t, grain=4, change=""):
+    if change == "pale":
+        pale = rng.normal(100, grain, (96, 96, 1)).repeat(3, axis=2)
+        pale[:, 20 + round(t * 24) : 70] += 22
+        return pale.astype(np.uint8)
     index = round(t * 24)
-    pixels = frame(index, change if index == {CHANGED} else None, grain=grain).copy()
+    pixels = frame(index, change if index == {CHANGED} else None, grain=grain, rng=rng).copy()
     if change == "dice" and index in (2, 3):
-        dice = np.random.default_rng().random((2, 4, 3)) > 0.5
+        dice = rng.random((2, 4, 3)) > 0.5
         pixels[88:104, 64:96] = 255 * dice.repeat(8, 0).repeat(8, 1)
     return pixels
 """
 DRAWN = f'[scenes.film]\npython = "scene.py:draw"\nduration = {COUNT / 24}\nmatch = "visual"\n'
 ON_DISK = '[scenes.film]\nframes = "frames"\nfps = 24\nmatch = "visual"\n'
+
+
+@pytest.fixture(autouse=True)
+def seeds(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("RENDERS", str(tmp_path_factory.mktemp("seeds") / "renders"))
 
 
 def bless(root, **options):
@@ -71,6 +83,7 @@ def test_a_render_that_does_not_repeat_is_blessed_passes_and_still_shows_a_chang
 @pytest.mark.parametrize(
     ("knobs", "told"),
     [
+        ('grain = 8, change = "pale"', r"would hide a move of 1 px in frame \d, within the region"),
         ("grain = 25", r"frames 0-9, within"),
         ('change = "dice"', r"frames 2.3, .*\[[456]\d, [678]\d, "),
     ],
@@ -98,7 +111,7 @@ def test_the_exam_plants_the_smallest_changes_on_the_scenes_own_noise(tmp_path):
         for kind in ("move", "tint", "dot", "line")
     }
     assert {each.outcome for each in least.values()} == {"caught"}
-    assert least["tint"].smallest in [f"a tint of {size} code values" for size in (4, 5, 6, 7)]
+    assert least["tint"].smallest in [f"a tint of {size} code values" for size in (3, 4, 5)]
     assert least["dot"].smallest in ("a dot of 2 px", "a dot of 3 px")
     assert least["move"].smallest.startswith("a move of")
 

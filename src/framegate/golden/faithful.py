@@ -8,7 +8,7 @@ from pathlib import Path
 
 import av
 
-from framegate.changes.visual import Tolerance, VisualMatch, is_coded, visual_match
+from framegate.changes.visual import Tolerance, is_coded, visual_match
 from framegate.errors import GoldenError
 from framegate.files import writing
 from framegate.golden.capture import Capture, gate_digest
@@ -42,7 +42,7 @@ def faithful_clip(capture: Capture, keep_mb: float) -> tuple[KeptClip, bytes]:
     for quantiser in _QUANTISERS if whole is None or len(whole) > keep_mb * 1e6 else ():
         if not (copy := encoded(quantiser, _WORTH_A_LOSS * len(whole) if whole else most)):
             break
-        if matched_with(copy, [""] * len(capture.digests), capture).worst[0] <= _MOST_SHARE:
+        if _share_of_its_error(copy, capture) <= _MOST_SHARE:
             return kept(copy, keep_mb, lossless=False)
     if whole is None:
         raise GoldenError(
@@ -52,13 +52,11 @@ def faithful_clip(capture: Capture, keep_mb: float) -> tuple[KeptClip, bytes]:
     return kept(whole, keep_mb, lossless=True)
 
 
-def matched_with(content: bytes, digests: list[str], capture: Capture) -> VisualMatch:
-    """Hold a render to a kept clip that is not yet written, and whose frames had `digests`."""
+def _share_of_its_error(content: bytes, capture: Capture) -> float:
+    digests = [""] * len(capture.digests), capture.digests
     with opened(content, capture.clip.size) as copy:
         tolerance = Tolerance(is_coded(capture.clip))
-        return visual_match(
-            copy, capture.clip, (digests, capture.digests), tolerance, capture.ignore
-        )
+        return visual_match(copy, capture.clip, digests, tolerance, capture.ignore).worst[0]
 
 
 @contextmanager

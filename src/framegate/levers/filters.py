@@ -36,7 +36,9 @@ def planting(kind: str) -> FrameFilter:
     def plant_a_small_change(frames: Iterator[Frame], clip: FilterContext) -> Iterator[Frame]:
         plant = PLANTS[kind]
         return _in_one_frame(
-            frames, clip, lambda pixels: plant.planted(pixels, clip.ignore, plant.sizes[0])
+            frames,
+            clip,
+            lambda pixels: plant.planted(pixels, plant.place(pixels, clip.ignore), plant.sizes[0]),
         )
 
     return plant_a_small_change

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from framegate.changes import boxes
 from framegate.model.notation import Box
-from framegate.pixels.canonical import blanked, canonical, flatten
+from framegate.pixels.canonical import canonical, flatten
 from framegate.pixels.frame import Pixels
 
 Window = NDArray[np.float32]  # in 8-bit code values
@@ -20,36 +20,41 @@ _CLEAR_EDGE = 48  # code values
 
 class Plant(NamedTuple):
     change: Callable[[Window, float], None]
-    place: Callable[[Window], int]  # chooses among the windows' lumas
+    choice: Callable[[Window], int]  # among the squares of a picture
     sizes: tuple[float, ...]  # from the promised one down
     words: str
 
-    def planted(self, pixels: Pixels, ignore: Sequence[Box], size: float) -> Pixels:
-        height, width = pixels.shape[:2]
-        across, down = min(_SIDE, width), min(_SIDE, height)
-        squares = [
-            (x, y, across, down)
-            for y in range(0, height - down + 1, down)
-            for x in range(0, width - across + 1, across)
-        ]
-        watched = [each for each in squares if not any(boxes.overlap(each, box) for box in ignore)]
-        luma = flatten(blanked(pixels, ignore), (0, 0, 0)).mean(axis=2, dtype=np.float32)
-        lumas = np.stack([luma[boxes.slices(each)] for each in watched or squares])
-        at, unit = (
-            boxes.slices((watched or squares)[self.place(lumas)]),
-            257 ** (pixels.itemsize - 1),
-        )
+    def place(self, pixels: Pixels, ignore: Sequence[Box]) -> Box:
+        return chosen_square(flatten(pixels, (0, 0, 0)), ignore, self.choice)
+
+    def planted(self, pixels: Pixels, place: Box, size: float) -> Pixels:
+        at, unit = boxes.slices(place), 257 ** (pixels.itemsize - 1)
         window, changed = pixels[at].astype(np.float32) / unit, pixels.copy()
         self.change(window, size)
         changed[at] = (window.clip(0, 255) * unit).round()
         return canonical(changed)
 
 
+def chosen_square(picture: Pixels, ignore: Sequence[Box], choice: Callable[[Window], int]) -> Box:
+    """`choice` is given the mean of the channels, for each square that is not ignored."""
+    height, width = picture.shape[:2]
+    across, down = min(_SIDE, width), min(_SIDE, height)
+    squares = [
+        (x, y, across, down)
+        for y in range(0, height - down + 1, down)
+        for x in range(0, width - across + 1, across)
+    ]
+    watched = [each for each in squares if not any(boxes.overlap(each, box) for box in ignore)]
+    squares, grey = watched or squares, picture.mean(axis=2, dtype=np.float32)
+    return squares[choice(np.stack([grey[boxes.slices(each)] for each in squares]))]
+
+
 def _with_typical_edges(lumas: Window) -> int:
-    """Of the windows with a clear upright edge, take the middle one; else the best there is."""
+    """Of the squares with a clear edge of some height, take the middle one; else the best."""
     rows = (lumas[:, :-2] + lumas[:, 1:-1] + lumas[:, 2:]) / 3 if lumas.shape[1] > 2 else lumas
-    edges = abs(rows[..., 3:] - rows[..., :-3]).max(axis=(1, 2), initial=0)
-    ranked, clear = np.argsort(-edges, kind="stable"), int((edges >= _CLEAR_EDGE).sum())
+    steps = abs(rows[..., 3:] - rows[..., :-3]).max(axis=2, initial=0)
+    edges = np.median(steps, axis=1)  # what half of the rows reach
+    ranked, clear = np.lexsort((-steps.sum(axis=1), -edges)), int((edges >= _CLEAR_EDGE).sum())
     return int(ranked[clear // 2])
 
 

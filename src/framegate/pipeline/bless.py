@@ -22,20 +22,20 @@ from framegate.golden.bless import (
     stands,
 )
 from framegate.golden.capture import Capture
-from framegate.golden.faithful import matched_with
 from framegate.golden.gate import change_between
 from framegate.golden.kept import Keeper
-from framegate.golden.record import BlessedNoise, BlessRecord
+from framegate.golden.record import BlessRecord
 from framegate.golden.store import blessed_builds, clip_name, scene_folder
 from framegate.media.clip import Clip
 from framegate.model.delivery import Delivered
 from framegate.model.row import Finding, GitState
 from framegate.model.spec import SceneSpec
-from framegate.model.wording import named_frames, spans
+from framegate.model.wording import spans
 from framegate.pipeline.context import RunContext
 from framegate.pipeline.contract import contract_sha256
 from framegate.pipeline.digests import Digests
 from framegate.pipeline.hearing import Hearing, KeptSound
+from framegate.pipeline.noise import noise_between
 from framegate.pipeline.render import Render, capture_of, measured
 from framegate.pixels.frame import Pixels
 
@@ -111,22 +111,11 @@ def proposal_for(render: Render) -> Blessing:
 def _with_its_noise(
     blessing: Blessing, sound: KeptSound, spec: SceneSpec, context: RunContext
 ) -> Blessing:
-    """Hold a second render to the new goldens, as a check will, and record how near it came."""
     record = blessing.record
     with context.open(spec, afresh=True, keep=True) as clip:
         second = capture_of(spec, clip, Digests(spec.scene).add_all(clip).gate)
-        match = matched_with(blessing.files[clip_name(record.label)], record.digests, second)
+        noise = noise_between(record, blessing.files[clip_name(record.label)], second)
         Hearing(spec, second, use_cache=False).require_like(sound)
-    if match.changed or clip.size != record.size:
-        raise GoldenError(
-            f"two renders differ by more than noise in {named_frames(match.changed)}, within the "
-            f"region {list(match.box)} (x, y, width, height). A match that forgave this would "
-            "hide real changes. Seed what is random, use more samples or a finer encode, or list "
-            "the region under `ignore`."
-        )
-    noise = BlessedNoise(
-        bool(record.noise and record.noise.coded), match.noise.share if match.noise else 0
-    )
     return replace(blessing, record=structs.replace(record, noise=noise))
 
 

@@ -171,7 +171,9 @@ class _Rig:
         tolerance = tolerance_of(blessed.record, capture)
 
         def is_caught(size: float) -> bool:
-            return not only_noise(old, plant.planted(new, ignore, size), tolerance, ignore)
+            return not only_noise(
+                old, plant.planted(new, plant.place(new, ignore), size), tolerance, ignore
+            )
 
         caught = list(takewhile(is_caught, plant.sizes))
         return plant.words.format(caught[-1]) if caught else None
