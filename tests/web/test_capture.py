@@ -132,11 +132,11 @@ def test_a_held_frame_takes_no_screenshot_but_the_least_change_does(
 def test_a_change_that_a_screenshots_own_paint_sets_off_is_not_missed(render):
     """Each paint sends a scroll event. The first changes nothing in view; the second does."""
     body = """<div id="box" style="height: 1px; overflow: hidden"><p>&nbsp;</div><script>
-      const darken = () => document.styleSheets[0].insertRule("html { background: black }");
+      const darken = () => document.styleSheets[0].insertRule("#box { background: black }");
       box.onscroll = () => (box.scrollTop < 2 ? box.scrollTop++ : darken());
       setTimeout(() => box.scrollTop++, 200);
     </script>"""
-    assert not render(body, duration=0.6)[-1].any()
+    assert not render(body, duration=0.6)[-1][0, 0].any()
 
 
 def test_a_browser_that_cannot_be_paced_gives_the_same_pixels(render, monkeypatch):
