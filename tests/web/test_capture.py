@@ -75,6 +75,36 @@ def test_a_webgl_buffer_is_wiped_between_frames_unless_it_is_preserved(preserve,
     assert [np.count_nonzero(frame[0, :, 0]) for frame in frames] == columns
 
 
+@pytest.mark.parametrize(
+    "later",
+    [
+        "gl.bindFramebuffer(gl.READ_FRAMEBUFFER, elsewhere)",
+        "gl.pixelStorei(gl.PACK_SKIP_ROWS, 1)",
+        # Blue in a 2D canvas has the very bytes of red in WebGL.
+        "canvas.replaceWith(flat); pen.fillRect(0, 0, 64, 48)",
+    ],
+)
+def test_a_webgl_canvas_gives_what_its_screenshots_show(later, render):
+    body = f"""<canvas id="canvas" width="64" height="48"></canvas><script>
+      const flat = canvas.cloneNode(), pen = flat.getContext("2d");
+      pen.fillStyle = "blue";
+      const gl = canvas.getContext("webgl2", {{ preserveDrawingBuffer: true }});
+      const elsewhere = gl.createFramebuffer(), store = gl.createRenderbuffer();
+      gl.bindFramebuffer(gl.FRAMEBUFFER, elsewhere);
+      gl.bindRenderbuffer(gl.RENDERBUFFER, store);
+      gl.renderbufferStorage(gl.RENDERBUFFER, gl.RGB8, 64, 48);
+      gl.framebufferRenderbuffer(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.RENDERBUFFER, store);
+      gl.bindFramebuffer(gl.FRAMEBUFFER, null);
+      gl.clearColor(1, 0, 0, 1);
+      gl.clear(gl.COLOR_BUFFER_BIT);
+      gl.enable(gl.SCISSOR_TEST);
+      gl.clearColor(0, 1, 0, 1);
+      setInterval(() => gl.scissor(0, 0, performance.now() / 50, 1) ?? gl.clear(0x4000), 100);
+      setTimeout(() => {{ {later} }}, 150);
+    </script>"""
+    assert np.array_equal(render(body), render(body, capture="screenshot"))
+
+
 def test_a_canvas_is_read_again_once_it_has_calmed_down(render, screenshots):
     """Frames 1 and 2 are noise, which takes screenshots. Then one pixel changes in each."""
     body = """<canvas id="canvas" width="400" height="300"></canvas><script>

@@ -1,9 +1,12 @@
+import asyncio
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 from browser_support import need_npm_file
 from msgspec.structs import replace
+from PIL import Image
+from playwright.async_api import CDPSession
 from support import write_project
 from web_support import KINDS, digests_with_delays, pixels_of, spec_of_kind
 
@@ -34,6 +37,22 @@ def test_seeking_shows_what_playing_shows(kind, keys, resources, tmp_path):
     playing = SceneSpec("playing", tmp_path, replace(playing.scene, fps=8))
     seeking = SceneSpec("seeking", tmp_path, replace(playing.scene, **keys))
     assert np.array_equal(pixels_of(playing, resources), pixels_of(seeking, resources))
+
+
+def test_a_photo_is_shrunk_alike_whenever_the_browser_gets_to_paint(render, tmp_path, monkeypatch):
+    noise = np.random.default_rng(1).integers(0, 255, (400, 400, 3), np.uint8)
+    Image.fromarray(noise).save(tmp_path / "photo.jpg")
+    body = (
+        "<script>document.body.append(Object.assign(new Image(48), { src: 'photo.jpg' }))</script>"
+    )
+    prompt, send = render(body, duration=0.1), CDPSession.send
+
+    async def send_late(*args):
+        await asyncio.sleep(0.1)
+        return await send(*args)
+
+    monkeypatch.setattr(CDPSession, "send", send_late)
+    assert np.array_equal(render(body, duration=0.1), prompt)
 
 
 def test_threads_share_the_browser_without_disturbing_each_other(resources, tmp_path):

@@ -30,14 +30,15 @@ const MOST_RUNS_PER_PIXEL = 0.2;
 const RUNS_THAT_ARE_ALWAYS_CHEAP = 100_000;
 const CALM_FRAMES_BEFORE_RESENDING = 4;
 
+const RealVideoFrame = window.VideoFrame;
+
 /**
  * Return a function that gives what changed in the canvas since its last answer, in base64,
  * or null if the frame takes a screenshot. Every pixel is compared.
  */
 function canvasReader(content, canvases) {
-  const { VideoFrame } = window;
-  const canRead = VideoFrame && Uint8Array.prototype.toBase64; // the latter came in Chromium 140
-  let now, before, runs;
+  const canRead = RealVideoFrame && Uint8Array.prototype.toBase64; // the latter came in Chromium 140
+  let now, before, formatBefore, runs;
   let calmNeeded = 0; // while above 0, `before` holds pixels that were not sent
 
   return async () => {
@@ -46,23 +47,49 @@ function canvasReader(content, canvases) {
     if (!context || !isPlainColour(context)) return null;
     const [size, isFirst] = [canvas.width * canvas.height, !now];
     if (isFirst) [now, before, runs] = [size, size, size].map((length) => new Int32Array(length));
-    let frame;
-    try {
-      frame = new VideoFrame(canvas, { timestamp: 0 });
-    } catch {
-      return null; // it holds a picture from another host
-    }
-    const { format } = frame;
-    if (!/^(RGB|BGR)[AX]$/.test(format)) return frame.close() ?? null;
-    await frame.copyTo(now).finally(() => frame.close());
-
+    const format = readDrawingBuffer(context, now, runs) ?? (await readFrame(canvas, now));
+    if (!format) return null;
+    const comparable = format === formatBefore && before;
     const most = Math.max(size * MOST_RUNS_PER_PIXEL, RUNS_THAT_ARE_ALWAYS_CHEAP);
-    let count = findRuns(now, isFirst ? null : before, format, runs, isFirst ? size : most);
+    let count = findRuns(now, comparable, format, runs, isFirst ? size : most);
     if (count && calmNeeded && !--calmNeeded) count = findRuns(now, null, format, runs, size);
     if (!count) calmNeeded = CALM_FRAMES_BEFORE_RESENDING;
-    [now, before] = [before, now];
+    [now, before, formatBefore] = [before, now, format];
     return calmNeeded ? null : new Uint8Array(runs.buffer, 0, count * 4).toBase64();
   };
+}
+
+/** Fill `pixels`, and return the order of their channels, or null if that cannot be done. */
+async function readFrame(canvas, pixels) {
+  let frame;
+  try {
+    frame = new RealVideoFrame(canvas, { timestamp: 0 });
+    if (!/^(RGB|BGR)[AX]$/.test(frame.format)) return null;
+    await frame.copyTo(pixels);
+    return frame.format;
+  } catch {
+    return null; // it holds a picture from another host
+  } finally {
+    frame?.close();
+  }
+}
+
+/** The same for WebGL, in a third of the time, unless the page has redirected reading. */
+function readDrawingBuffer(gl, pixels, spare) {
+  if (!gl.readPixels) return null;
+  const bindings = [
+    gl.FRAMEBUFFER_BINDING,
+    gl.READ_FRAMEBUFFER_BINDING,
+    gl.PIXEL_PACK_BUFFER_BINDING,
+  ];
+  if (bindings.some((name) => name && gl.getParameter(name))) return null;
+  const { width, height } = gl.canvas;
+  spare.fill(0); // so that what a failed read leaves out is transparent, and takes a screenshot
+  gl.readPixels(0, 0, width, height, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(spare.buffer));
+  for (let row = 0; row < height; row++) {
+    pixels.set(spare.subarray(row * width, (row + 1) * width), (height - 1 - row) * width);
+  }
+  return "RGBA";
 }
 
 /**

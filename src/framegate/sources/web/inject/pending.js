@@ -21,6 +21,15 @@ function trackPendingWork() {
     return target;
   }
 
+  // Chromium shrinks a JPEG in one way if it has decoded it already, and in another if not.
+  // So an image in the document is always painted first. The second paint awaits the first's end.
+  hookMethod(HTMLImageElement.prototype, "decode", async function (decode) {
+    while (!this.complete) await realDelay(2);
+    await realDelay(0); // the page may add it to the document when it hears that it has loaded
+    if (this.isConnected) await realPaint().then(realPaint);
+    return decode();
+  });
+
   const slowCalls = [
     [window, "createImageBitmap"],
     [Response.prototype, "arrayBuffer", "blob", "bytes", "formData", "json", "text"],
