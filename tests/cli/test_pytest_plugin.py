@@ -86,3 +86,17 @@ def test_the_fixtures_goldens_keep_their_name_in_a_group_of_xdist(tmp_path):
     assert pytest_in(root, "--framegate-bless", "first look")[0] == "1 skipped"
     (folder,) = (root / "test_clip_frames/goldens").iterdir()
     assert folder.name == folder_name("TestClips.test_ends[a.b@c]")
+
+
+def test_the_fixture_forgives_noise_if_asked_and_nothing_more(tmp_path):
+    tests = """
+import os
+from scene import draw
+
+def test_slide(framegate_gate):
+    brighter = int(os.environ.get("BRIGHTER", 0))
+    framegate_gate((draw(index / 24) // 2 + brighter for index in range(4)), match="visual")
+"""
+    root = write_project(tmp_path, test_clip=tests)
+    pytest_in(root, "--framegate-bless", "first look")
+    assert [pytest_in(root, BRIGHTER=by)[0] for by in "18"] == ["1 passed", "1 failed"]
