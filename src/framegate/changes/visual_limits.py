@@ -38,7 +38,7 @@ _SPECK, _LINE_CELLS = (28, 54), 9
 _GRAIN_OF_QUARTILE, _MOST_GRAIN, _CLEAR_GRAIN = 6, 26, 5
 _STANDARD_ERRORS, _WIDER_AREA = 4, 0.8
 _EDGE, _MOST_BOLDER, _FEW_CELLS = 24, 0.25, 12
-_BETTER_FIT, _FIT_BY_CHANCE, _VOTE_IN_GRAIN = 9, 1.9, 2.5
+_BETTER_FIT, _FIT_BY_CHANCE, _VOTE_IN_GRAIN = 9, 1.9, 1.9
 _SHARPER_PART, _SHARPER_WHOLE = 2.5, 1.3  # ratios of the squared steps between neighbours
 _FAINT_STEPS_IN_A_PART, _FAINT_STEPS = 60, 2  # squared, for each pixel
 _LEAST_DELAY, _DELAY_FITS = 0.7, 0.7  # frames; a correlation
@@ -106,9 +106,16 @@ def stroke(pair: Likeness, limits: Limits) -> Grid:
     low_old, high_old, low_new, high_new = pair.bounds
     ranges = np.minimum(high_old - low_old, high_new - low_new)
     edges = (ranges.max(axis=0) > _EDGE).astype(np.float32)
-    sums, contrasts, cells = (
-        _windows(paired(np.add, each)) for each in (pair.bias * edges, ranges * edges, edges)
+    near = [_windows(paired(np.add, each)) for each in (pair.bias * edges, ranges * edges, edges)]
+    far = [widened(widened(each, 4), 8) for each in near]  # 128 pixels, for a long curve
+    shares: Grid = np.maximum(
+        _tinted(pair, limits, near), _tinted(pair, limits, far) * (near[2] > 0)
     )
+    return shares
+
+
+def _tinted(pair: Likeness, limits: Limits, totals: list[Grid]) -> Grid:
+    sums, contrasts, cells = totals
     sums, floor = abs(sums), _by_plane(limits.stroke, pair) * (cells + _FEW_CELLS)
     # Bolder or thinner anti-aliasing takes the same share of every channel's contrast.
     bolder = np.minimum(((sums + floor / 2) / (contrasts + 1))[1:].min(axis=0), _MOST_BOLDER)
