@@ -108,10 +108,8 @@ def stroke(pair: Likeness, limits: Limits) -> Grid:
     edges = (ranges.max(axis=0) > _EDGE).astype(np.float32)
     near = [_windows(paired(np.add, each)) for each in (pair.bias * edges, ranges * edges, edges)]
     far = [widened(widened(each, 4), 8) for each in near]  # 128 pixels, for a long curve
-    shares: Grid = np.maximum(
-        _tinted(pair, limits, near), _tinted(pair, limits, far) * (near[2] > 0)
-    )
-    return shares
+    shares = _tinted(pair, limits, near)
+    return np.where(shares > 0.5, np.maximum(shares, _tinted(pair, limits, far)), shares)
 
 
 def _tinted(pair: Likeness, limits: Limits, totals: list[Grid]) -> Grid:
