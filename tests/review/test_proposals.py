@@ -81,7 +81,9 @@ def renamed(entries, old, new):
 
 
 DAMAGE = {
-    "is no file of a scene's goldens": lambda entries, _: entries | {"../../outside.txt": b"x"},
+    "is not a file of any scene's goldens": lambda entries, _: (
+        entries | {"../../outside.txt": b"x"}
+    ),
     "does not belong where it is": lambda entries, _: restated(entries, build="/../../../x"),
     "which this project lacks": lambda entries, _: renamed(entries, "second", "third"),
     "it lacks": lambda entries, _: {name: entries[name] for name in entries.keys() - {PICTURE}},

@@ -35,7 +35,7 @@ def of_time_edit(edit: TimeEdit, rate: Fraction) -> str:
 
 def of_unseen(kind: str, first: int, last: int, rate: Fraction) -> str:
     what = (
-        "something was redrawn that is too slight to find in the approximate old clip"
+        "something was redrawn that is too slight to find in the lossy copy of the old clip"
         if kind == "redrawn"
         else "pixels differ by under one code value of 255, as noise from rounding does"
     )

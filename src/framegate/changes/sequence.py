@@ -25,7 +25,7 @@ def rearrangement(before: Sequence[str], after: Sequence[str]) -> str | None:
     lost, gained = _surplus(before, after), _surplus(after, before)
     parts = [f"missing: {spans(lost)}"] * bool(lost) + [f"repeated: {spans(gained)}"] * bool(gained)
     summary = "" if len(before) == len(after) else f" ({lengths})"
-    return f"No picture is new{summary}. Frames {'; '.join(parts)}."
+    return f"Every picture is one of the old ones{summary}. Frames {'; '.join(parts)}."
 
 
 def _surplus(digests: Sequence[str], others: Sequence[str]) -> list[int]:

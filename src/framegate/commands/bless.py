@@ -41,7 +41,9 @@ def bless(
     """Bless the scenes, from today's render or a `proposal`: all or, if any is refused, none."""
     reason = require_reason(reason)
     if mutation is not None:
-        raise GoldenError("a pulled lever cannot be blessed: its pixels are not what you ship.")
+        raise GoldenError(
+            "a render that a lever changed cannot be blessed, since it is not what you ship."
+        )
     project = load_project(root)
     named = [scenes] if isinstance(scenes, str) else list(scenes)
     specs, git = project.select(named), git_state(project.root)

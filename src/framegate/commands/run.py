@@ -102,7 +102,7 @@ def _pulled(
     notes = [f'The lever did not apply to "{name}": {why}.' for name, why in skipped.items()]
     if lever.needs_own_encode and any(spec.scene.video for spec in specs):
         notes.append(
-            "framegate's encode stood in for your video. `framegate exam` measures both sides so."
+            "This lever changes framegate's own encode, which was measured instead of your video."
         )
     return results, errors, notes
 

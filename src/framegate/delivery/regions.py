@@ -143,7 +143,7 @@ def _finding(box: Box, frames: Indices, pairs: int) -> Finding:
     when = f"all {counted(pairs, 'frame')}" if frames.size == pairs > 1 else named_frames(frames)
     return fault(
         "region_differs",
-        f"Within {width}×{height} at ({x}, {y}), in {when}, viewers see something else than the "
+        f"Within {width}×{height} at ({x}, {y}), in {when}, viewers see something other than the "
         "frames show, such as a stamp, a missing layer or other text. Encode from these same "
         "frames, with no overlay; if it is meant, list the region in `ignore`.",
         frames,

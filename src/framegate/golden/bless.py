@@ -112,7 +112,7 @@ def pins_to_bless(
 
 def require_unlike_pins(pins: list[PinnedFrame], *, declared: bool) -> None:
     if len(pins) < 2:
-        remedy = "Pin two times" if declared else "Every frame is equal; make it move"
+        remedy = "Pin two times" if declared else "Every frame is equal, so make the scene move"
         raise GoldenError(
             "a bless needs two pinned frames that differ, or the pictures could not show a clip "
             f'that stops. {remedy}, or for a still add accept = ["clip_frozen"].'

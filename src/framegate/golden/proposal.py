@@ -67,7 +67,7 @@ def read_proposal(path: Path) -> dict[str, Blessing]:
             record, {file: entries.pop(at) for file, at in wanted.items()}
         )
     for stray in entries:
-        raise GoldenError(f"{shown(stray)} is no file of a scene's goldens.")
+        raise GoldenError(f"{shown(stray)} is not a file of any scene's goldens.")
     if not blessings:
         raise GoldenError("it holds no goldens.")
     return blessings

@@ -57,7 +57,9 @@ class Blessed:
         """Return the kept clip alone, so that no machine's cache can sway a visual match."""
         record = self.record
         if not (record.clip and (record.clip.lossless or record.noise)):
-            raise GoldenError("The goldens were not blessed for a visual match. Bless once.")
+            raise GoldenError(
+                "The goldens were not blessed for a visual match. Bless the scene again."
+            )
         return self._kept()
 
     def _kept(self) -> Clip:

@@ -60,7 +60,11 @@ class Lever:
                 raise self._error(f'"{name}" is not a metric. {nearest(name, METRICS)}')
             default = self._by_side(METRICS[name].declaration)
             if default and (default.gate or expected != "no_change"):
-                why = "is gated when the picture changes" if default.gate else "is out of its reach"
+                why = (
+                    "is not compared when the picture changes"
+                    if default.gate
+                    else "cannot be moved by it"
+                )
                 raise self._error(f'{name} {why}, since it has side = "{self.side}".')
 
     @property

@@ -45,7 +45,7 @@ class WorstFrame(Struct, frozen=True):
     region: Box
     source: bytes
     delivered: bytes
-    caption: str = "where the delivery is most damaged"
+    caption: str = "where the video differs most from its frames"
 
 
 class ReportAssets(Struct, frozen=True):

@@ -139,7 +139,9 @@ def golden_problems(
 def sound_problems(sound: SoundReport, faults: Collection[str] = ()) -> Iterator[Problem]:
     """A kind that is among the `faults` against the mix is not told a second time."""
     if sound.state == "unblessed":
-        why = sound.detail or "its sound has not been blessed, so there is nothing to hold it to"
+        why = (
+            sound.detail or "its sound has not been blessed, so there is nothing to compare it with"
+        )
         title = "Sound not blessed"
         yield Problem("sound_unblessed", INCONCLUSIVE, _sentence(why), title=title, remedy="bless")
     for each in sound.differences:
