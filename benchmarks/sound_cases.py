@@ -141,6 +141,10 @@ def encoded(mix, path, *options):
     return path
 
 
+def sound_of(path):
+    return Soundtrack([SoundPart(path)])
+
+
 def delivered(random, mix, stem):
     codec, kilobits = random.choice(list(CODECS)), random.choice(KILOBITS)
     rate = RATE if codec == "libopus" else random.choice([44100, RATE])
@@ -160,7 +164,7 @@ class Case:
     planted: Planted | None
 
     def named(self):
-        old, new = (Soundtrack([SoundPart(path)]) for path in (self.reference, self.today))
+        old, new = sound_of(self.reference), sound_of(self.today)
         if self.blessed:
             if not (kept := self.reference.with_name("kept.webm")).exists():
                 kept.write_bytes(kept_copy(old))

@@ -1,5 +1,6 @@
 """What correct encodes of two tracks may have done to them, which is therefore no difference."""
 
+import math
 from dataclasses import dataclass
 
 from framegate.model.sound import Track
@@ -9,6 +10,7 @@ from framegate.sound.spectra import BIN_HZ, Spectra
 _FRAME_SAMPLES = {"aac": 1024, "mp3": 1152, "opus": 960, "vorbis": 1024, "ac3": 1536, "eac3": 1536}
 _COARSE_KILOBITS = 56  # for each channel. Opus keeps every band's level at any rate
 _TOP_HZ, _COARSE_TOP_HZ, _LFE_HZ = 8000, 5500, 130
+_LOSSY_CEILING_HZ, _COARSE_CEILING_HZ = 12500, 5500
 # Up to each bit rate, LAME turns its input down by this many dB, unless it codes by quality.
 _MP3_LOSSES = {176: -0.45, 208: -0.26, 240: -0.18}
 
@@ -18,20 +20,23 @@ class Coding:
     channels: Channels  # those that are compared
     coarse: bool
     moves_levels: bool  # by more than a trace, where it codes a band roughly
-    top_hz: float  # what lies above may have been dropped
+    top_hz: float  # what lies above is kept only roughly
+    ceilings_hz: tuple[float, float]  # above these, the old and the new may have nothing
     last_frame: float  # seconds. Decoders disagree about how much of it belongs to the track
     harmless_gains: set[float]  # dB
 
     @classmethod
-    def of(cls, was: Track, now: Track, channels: Channels) -> "Coding":
+    def of(cls, was: Track, now: Track, channels: Channels, *, blessed: bool) -> "Coding":
         coarse = _is_coarse(was) or _is_coarse(now)
+        ceilings = _ceiling_hz(was), _ceiling_hz(now)
         return cls(
             channels,
             coarse,
             any(each.codec in _FRAME_SAMPLES.keys() - {"opus", "mp3"} for each in (was, now)),
-            min(_COARSE_TOP_HZ if coarse else _TOP_HZ, 0.45 * was.rate, 0.45 * now.rate),
+            min(_COARSE_TOP_HZ if coarse else _TOP_HZ, *ceilings),
+            ceilings,
             max(_FRAME_SAMPLES.get(track.codec, 0) / track.rate for track in (was, now)),
-            _harmless_gains(was, now),
+            _harmless_gains(was, now, blessed=blessed),
         )
 
     def keep_bass(self, spectra: Spectra) -> None:
@@ -46,10 +51,18 @@ def _is_coarse(track: Track) -> bool:
     return lossy and track.kilobits < _COARSE_KILOBITS * len(track.channels)
 
 
-def _harmless_gains(was: Track, now: Track) -> set[float]:
+def _ceiling_hz(track: Track) -> float:
+    lossy = track.codec in _FRAME_SAMPLES
+    kept = _COARSE_CEILING_HZ if _is_coarse(track) else _LOSSY_CEILING_HZ if lossy else math.inf
+    return min(kept, 0.45 * track.rate)
+
+
+def _harmless_gains(was: Track, now: Track, *, blessed: bool) -> set[float]:
     """An MP3 may be a mere copy of one that the other track was made from, and so lose nothing."""
     if now.turned_down and was.codec not in _FRAME_SAMPLES:
         return {_loss(now)}
+    if blessed and was.turned_down and now.turned_down:
+        return {_loss(now) - _loss(was)}
     return {0, _loss(now), -_loss(was), _loss(now) - _loss(was)}
 
 

@@ -62,7 +62,7 @@ class _Tolerance(NamedTuple):
     steady: float  # how much less a steady sound hides, since codecs keep it better
 
 
-_BRIEF = _Tolerance(same=8, beside=1, hidden=0.2, reach=7, fading=0.6, steady=0.85)
+_BRIEF = _Tolerance(same=8, beside=2, hidden=0.2, reach=7, fading=0.6, steady=0.85)
 _LASTING = _Tolerance(same=4, beside=0.3, hidden=0.02, reach=1, fading=0.1, steady=0)
 _COARSE_HIDES = 4  # times as much
 
@@ -70,15 +70,19 @@ _COARSE_HIDES = 4  # times as much
 @dataclass(frozen=True)
 class Events:
     marks: Marks
-    levels: Floats  # for each stretch, the power of the old sound and of the new
+    powers: Floats  # of the old sound and of the new, by stretch and by band
     misfit: float  # how far apart the two are in all, to choose between timings
+
+    @property
+    def differing(self) -> Marks:
+        return self.marks & ~np.uint8(Mark.QUIET)
 
 
 def events_between(
     old: Spool, new: Spool, timing: Timing, matrix: Floats, coding: Coding, end: int
 ) -> Events:
     """Compare up to the sample `end`. `matrix` turns the old channels into the new."""
-    marks, levels, misfit = [], [], 0.0
+    marks, powers, misfit = [], [], 0.0
     top, inner = bands_below(coding.top_hz), slice(_MARGIN, -_MARGIN)
     rewired = (matrix != np.diag(np.diag(matrix))).any()
     scales = 1 if rewired else np.diag(matrix)[:, None, None] ** 2
@@ -94,18 +98,22 @@ def events_between(
             side[:, (places < start) | (places > end)] = 0
         before, after = band_powers(was) * scales, band_powers(now)
         brief = _excesses(before, after, top - 1, _BRIEF, coding)
+        brief |= _marked(_thumps(after, before), Mark.ADDED) | _marked(
+            _thumps(before, after), Mark.LOST
+        )
+        brief[places > end - 3 * HOP] &= ~np.uint8(Mark.LOST)  # encoders starve their last frame
         brief |= _marked(brief > 0, Mark.BRIEF) | _silences(before, after, top)
         stretches = by_stretch(before), by_stretch(after)
         lasting = _excesses(*stretches, top, _LASTING, coding)
-        if not timing.moves:
+        if not timing.is_rough:
             lasting |= _unlike(_shared(was, now) * scales, *stretches, coding)
         marks.append((brief | np.repeat(lasting, STRETCH))[inner])
-        levels.append(np.stack(stretches)[:, :, 1:-1, : top - 1].sum(axis=(1, 3)))
+        powers.append(np.stack(stretches)[:, :, 1:-1].sum(axis=1))
         apart = (np.sqrt(np.sqrt(before[..., :top])) - np.sqrt(np.sqrt(after[..., :top]))) ** 2
         # No timing explains the silence that is put in at a join.
         weights = np.where(brief & Mark.SILENCED, 0.1, 1)
         misfit += float((apart.sum(axis=(0, 2)) * weights)[inner].sum())
-    return Events(np.concatenate(marks), np.concatenate(levels, axis=1), misfit)
+    return Events(np.concatenate(marks), np.concatenate(powers, axis=1), misfit)
 
 
 def _marked(where: NDArray[np.bool_], mark: Mark) -> Marks:
@@ -125,7 +133,9 @@ def _silences(before: Floats, after: Floats, top: int) -> Marks:
 def _excesses(before: Floats, after: Floats, top: int, within: _Tolerance, coding: Coding) -> Marks:
     if coding.coarse:
         within = within._replace(hidden=within.hidden * _COARSE_HIDES)
-    added, lost = _exceeds(after, before, top, within), _exceeds(before, after, top, within)
+    in_old, in_new = map(bands_below, coding.ceilings_hz)
+    added = np.asarray(_exceeds(after, before, top, within)[..., :in_old].any(axis=(0, 2)))
+    lost = np.asarray(_exceeds(before, after, top, within)[..., :in_new].any(axis=(0, 2)))
     return _marked(added, Mark.ADDED) | _marked(lost, Mark.LOST)
 
 
@@ -137,9 +147,16 @@ def _exceeds(one: Floats, other: Floats, top: int, within: _Tolerance) -> NDArra
     hiding = widened(spread, within.reach, 0, within.fading)
     hiding *= 1 - within.steady * np.square(np.square(steady / (hiding + 1e-20)))
     allowed += hiding * within.hidden + _FLOOR
-    # Either side may have lost its top, which is then taken to be like the bands below it.
+    # Codecs keep the highest bands only roughly, and so those are taken to be like the ones below.
     allowed[..., top:] += 4 * np.maximum(allowed[..., top - 1], allowed[..., top - 2])[..., None]
-    return np.asarray((one > allowed).any(axis=(0, 2)))
+    return one > allowed
+
+
+def _thumps(one: Floats, other: Floats) -> NDArray[np.bool_]:
+    """Find a click in noise, which stands out in no one low band, but does in all together."""
+    low, other_low = (each[..., :_WAVEFORM_BANDS].sum(axis=(0, 2)) for each in (one, other))
+    allowed = 6 * other_low + 0.1 * other.sum(axis=(0, 2))
+    return low > widened(allowed, _BRIEF.reach, 0, _BRIEF.fading) + 4 * _FLOOR
 
 
 def _shared(was: Spectra, now: Spectra) -> Floats:

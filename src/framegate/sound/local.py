@@ -8,17 +8,18 @@ from framegate.model.sound import SoundDifference, Span
 from framegate.sound import sentences
 from framegate.sound.events import Events, Mark, Marks
 from framegate.sound.samples import AUDIBLE
-from framegate.sound.spectra import HOP, STRETCH, decibels, runs_of
+from framegate.sound.spectra import HOP, STRETCH, bands_below, decibels, runs_of
 from framegate.sound.spool import RATE
 
-_WINDOWS_A_SECOND = RATE // HOP
+WINDOWS_A_SECOND = RATE // HOP
 _LEAST_GAIN_DB, _LEAST_STRETCHES = 1.8, 3
+_LEVEL_BANDS = bands_below(4500)
 _MOST_TOLD = 20  # of one kind
 
 
 def local_differences(events: Events, shortest: float) -> list[SoundDifference]:
     """Leave out those that last no more than `shortest` seconds."""
-    unnamed, least = _differing(events.marks), shortest * _WINDOWS_A_SECOND
+    unnamed, least = events.differing, shortest * WINDOWS_A_SECOND
     gaps, passages, others = [], [], []
 
     def name_effects(start: int, stop: int) -> None:
@@ -27,11 +28,11 @@ def local_differences(events: Events, shortest: float) -> list[SoundDifference]:
     for start, stop, silenced in _gaps(events.marks):
         name_effects(start, stop)
         if silenced > least:
-            gaps.append(sentences.gap(_seconds(start, stop)))
+            gaps.append(sentences.gap(seconds_of(start, stop)))
     for start, stop, by in _other_levels(events):
         name_effects(start, stop)
         if stop - start > least:
-            passages.append(sentences.gain(by, _seconds(start, stop)))
+            passages.append(sentences.gain(by, seconds_of(start, stop)))
     for start, stop in runs_of(unnamed > 0, bridge=2 * STRETCH):
         if np.count_nonzero(unnamed[start:stop]) > least:
             mark = Mark(int(np.bitwise_or.reduce(unnamed[start:stop])))
@@ -39,22 +40,14 @@ def local_differences(events: Events, shortest: float) -> list[SoundDifference]:
             # Single windows place a click more finely than the stretches around it do.
             if len(brief) and stop - start <= 2 * STRETCH:
                 start, stop = brief[0], brief[-1] + 1
-            others.append(sentences.differs(_seconds(start, stop), mark))
+            others.append(sentences.differs(seconds_of(start, stop), mark))
     return [
         each for kind in (gaps, passages, others) for each in sentences.at_most(kind, _MOST_TOLD)
     ]
 
 
-def has_none(events: Events) -> bool:
-    return not _differing(events.marks).any()
-
-
-def _differing(marks: Marks) -> Marks:
-    return marks & ~np.uint8(Mark.QUIET)
-
-
-def _seconds(start: int, stop: int) -> Span:
-    return max(start - 0.5, 0) / _WINDOWS_A_SECOND, (stop - 0.5) / _WINDOWS_A_SECOND
+def seconds_of(start: int, stop: int) -> Span:
+    return max(start - 0.5, 0) / WINDOWS_A_SECOND, (stop - 0.5) / WINDOWS_A_SECOND
 
 
 def _gaps(marks: Marks) -> Iterator[tuple[int, int, int]]:
@@ -67,7 +60,7 @@ def _gaps(marks: Marks) -> Iterator[tuple[int, int, int]]:
 
 def _other_levels(events: Events) -> Iterator[tuple[int, int, float]]:
     """Yield passages that are louder or quieter, and otherwise the same."""
-    was, now = events.levels
+    was, now = events.powers[..., :_LEVEL_BANDS].sum(axis=2)
     heard = np.flatnonzero((np.minimum(was, now) > 10 * AUDIBLE**2) & (was > was.max() / 1000))
     ratios = decibels(now[heard] / was[heard])
     for sign in (1, -1):

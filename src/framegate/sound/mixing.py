@@ -184,7 +184,8 @@ def _level(old: Floats, new: Floats, shared: Spectra, coding: Coding) -> _Level:
     cells = decibels(new[usual] + 1e-20) - decibels(old[usual] + 1e-20)
     scatter = np.linalg.norm(old[usual] / before * weights / weights.sum() * (cells - gain))
     # On a steady tone the error is the same throughout, and may all go into the level.
-    if coding.coarse and coding.moves_levels and was[usual].std() < was[usual].mean() / 8:
+    lower, upper = np.quantile(was[usual], [0.25, 0.75])
+    if coding.coarse and coding.moves_levels and upper < 1.1 * lower:
         doubt = max(doubt, 2 * doubt**0.5 * (before.max() > before.sum() * 0.4))
     bias = doubt * (0.8 if coding.moves_levels else 0.2)
     return _Level(float(gain), float(_LEAST_DOUBT_DB + bias + 2 * scatter), float(was.sum()))

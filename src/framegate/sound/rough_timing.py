@@ -28,12 +28,23 @@ def by_loudness(old: Spool, new: Spool) -> Timing:
 
 def by_onset(old: Spool, new: Spool) -> Timing:
     """Match the starts of their first sounds."""
+    return Timing.constant(_edges(new)[0] - _edges(old)[0])
 
-    def onset(sound: Spool) -> int:
-        first = abs(sound.read(sound.onset, RATE // 4)).max(axis=0)
-        return sound.onset + int(np.argmax(first >= first.max() / 3))  # past any codec's echo
 
-    return Timing.constant(onset(new) - onset(old))
+def by_edges(old: Spool, new: Spool) -> Timing:
+    """Match the ends of their last sounds as well."""
+    places = _edges(new)
+    return Timing(places, places - _edges(old))
+
+
+def _edges(sound: Spool) -> Places:
+    """Return where it starts and ends, past any codec's echo."""
+    length = RATE // 4
+    first, last = (
+        abs(sound.read(at, length)).max(axis=0) for at in (sound.onset, sound.finish - length)
+    )
+    rise, fall = (np.argmax(each >= each.max() / 3) for each in (first, last[::-1]))
+    return np.array([sound.onset + rise, max(sound.finish - fall, sound.onset + rise + 1)])
 
 
 def by_pitch(old: Spool, new: Spool, timing: Timing) -> Timing:
@@ -46,7 +57,7 @@ def by_pitch(old: Spool, new: Spool, timing: Timing) -> Timing:
         return timing
     stretch = float(np.median(stretches))
     agreed = np.mean(abs(stretches - stretch) <= abs(stretch) / 5) >= 0.7
-    if not agreed or abs(stretch) > 0.05 or abs(stretch) * new.length < _LEAST_DRIFT:
+    if not agreed or abs(stretch) > _GREATEST_STRETCH or abs(stretch) * new.length < _LEAST_DRIFT:
         return timing
     ends = np.array([0, new.length])
     return Timing(ends, (ends * stretch / (1 + stretch)).astype(np.int64))

@@ -80,6 +80,24 @@ def differs(span: Span, mark: Mark) -> SoundDifference:
     return SoundDifference("sound_differs", f"{what} {times([span])}.", _rounded(span))
 
 
+def edited(span: Span, by: float) -> SoundDifference:
+    text = f"The sound is different {times([span])}, which makes the rest {_late(by)}."
+    return SoundDifference("sound_differs", text, _rounded(span))
+
+
+def another() -> SoundDifference:
+    return SoundDifference("sound_differs", "The sound is different nearly throughout.")
+
+
+def tone(hertz: float, *, more: bool) -> SoundDifference:
+    cause = "a filter, distortion or an added noise" if more else "a filter or a missing layer"
+    text = (
+        f"The sound has {'more' if more else 'less'} around {float(f'{hertz:.1g}'):,.0f} Hz "
+        f"throughout, as from {cause}."
+    )
+    return SoundDifference("sound_differs", text)
+
+
 def at_most(differences: list[SoundDifference], most: int) -> list[SoundDifference]:
     """Let one entry stand for all but the first few, which are of one kind and have their times."""
     spans = [each.seconds for each in differences[most - 1 :] if each.seconds]

@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from framegate.sound.samples import AUDIBLE
 from framegate.sound.spool import RATE, Floats, Places, Spool, batches, spread
 
+LEAST_OFFSET = 0.0044 * RATE  # some FFmpeg releases put 16 kHz Opus 4.3 ms late
+
 _WINDOW, _REACH = 5120, 1536  # 160 ms, searched 48 ms to each side
 _SIZE = _WINDOW + 2 * _REACH
 _THINNED = 4  # waveforms are matched at every fourth sample, so below 8 kHz
@@ -42,6 +44,11 @@ class Timing:
     @property
     def moves(self) -> bool:
         return len(self.places) > 1
+
+    @property
+    def is_rough(self) -> bool:
+        """Whether it moves enough to be a fault, and so too much for waveforms to be compared."""
+        return self.moves and bool(abs(self.lags).max() >= LEAST_OFFSET)
 
     def at(self, places: Places) -> Places:
         return np.interp(places, self.places, self.lags).round().astype(np.int64)
