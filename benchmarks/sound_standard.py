@@ -37,7 +37,7 @@ def _peak(period, height, degrees):
 
 
 def _burst(offset):
-    """One tall period of a quarter of the rate within a tone of a sixth, made at four times the rate."""
+    """One tall period within a tone, made at four times the rate and sampled at an offset."""
     tone = 0.5 * np.sin(2 * np.pi * np.arange(24 * 2000) / 24)
     spectrum = np.fft.rfft(np.concatenate([tone, np.sin(2 * np.pi * np.arange(16) / 16), tone]))
     spectrum[len(spectrum) // 4 :] = 0

@@ -30,6 +30,7 @@ from framegate.sound.spool import Floats, Spool
 from framegate.sound.timing import Timing
 
 Marks = NDArray[np.uint8]
+Flags = NDArray[np.bool_]
 
 _WINDOWS_A_BATCH, _MARGIN = 512, STRETCH
 _WAVEFORM_BANDS = bands_below(2000)
@@ -97,16 +98,18 @@ def events_between(
             coding.keep_bass(side)
             side[:, (places < start) | (places > end)] = 0
         before, after = band_powers(was) * scales, band_powers(now)
-        brief = _excesses(before, after, top - 1, _BRIEF, coding)
+        coarse = _coarsely_coded(before, after, coding)
+        brief = _excesses(before, after, top - 1, _BRIEF, coding, coarse)
         brief |= _marked(_thumps(after, before), Mark.ADDED) | _marked(
             _thumps(before, after), Mark.LOST
         )
         brief[places > end - 3 * HOP] &= ~np.uint8(Mark.LOST)  # encoders starve their last frame
         brief |= _marked(brief > 0, Mark.BRIEF) | _silences(before, after, top)
         stretches = by_stretch(before), by_stretch(after)
-        lasting = _excesses(*stretches, top, _LASTING, coding)
+        coarse = np.asarray(coarse.reshape(-1, STRETCH).any(axis=1))
+        lasting = _excesses(*stretches, top, _LASTING, coding, coarse)
         if not timing.is_rough:
-            lasting |= _unlike(_shared(was, now) * scales, *stretches, coding)
+            lasting |= _unlike(_shared(was, now) * scales, *stretches, coarse)
         marks.append((brief | np.repeat(lasting, STRETCH))[inner])
         powers.append(np.stack(stretches)[:, :, 1:-1].sum(axis=1))
         apart = (np.sqrt(np.sqrt(before[..., :top])) - np.sqrt(np.sqrt(after[..., :top]))) ** 2
@@ -116,7 +119,7 @@ def events_between(
     return Events(np.concatenate(marks), np.concatenate(powers, axis=1), misfit)
 
 
-def _marked(where: NDArray[np.bool_], mark: Mark) -> Marks:
+def _marked(where: Flags, mark: Mark) -> Marks:
     return where.astype(np.uint8) * np.uint8(mark)
 
 
@@ -130,33 +133,41 @@ def _silences(before: Floats, after: Floats, top: int) -> Marks:
     return _marked(sure & (now < was / 10), Mark.SILENCED) | _marked(quiet, Mark.QUIET)
 
 
-def _excesses(before: Floats, after: Floats, top: int, within: _Tolerance, coding: Coding) -> Marks:
-    if coding.coarse:
-        within = within._replace(hidden=within.hidden * _COARSE_HIDES)
+def _coarsely_coded(before: Floats, after: Floats, coding: Coding) -> Flags:
+    """FFmpeg's AAC garbles the start of a sudden sound at any bit rate."""
+    if coding.coarse or not coding.moves_levels:
+        return np.full(before.shape[1], coding.coarse)
+    both = np.minimum(before, after).sum(axis=0)
+    sudden = (both - 4 * np.roll(both, 2, axis=0)).clip(0).sum(axis=1) > both.sum(axis=1) / 4
+    return widened(sudden.astype(np.float32), 4, 0) > 0
+
+
+def _excesses(before: Floats, after: Floats, top: int, within: _Tolerance, coding: Coding, coarse: Flags) -> Marks:
+    hidden = np.where(coarse, _COARSE_HIDES * within.hidden, within.hidden).astype(np.float32)
     in_old, in_new = map(bands_below, coding.ceilings_hz)
-    added = np.asarray(_exceeds(after, before, top, within)[..., :in_old].any(axis=(0, 2)))
-    lost = np.asarray(_exceeds(before, after, top, within)[..., :in_new].any(axis=(0, 2)))
+    added = np.asarray(_exceeds(after, before, top, within, hidden)[..., :in_old].any(axis=(0, 2)))
+    lost = np.asarray(_exceeds(before, after, top, within, hidden)[..., :in_new].any(axis=(0, 2)))
     return _marked(added, Mark.ADDED) | _marked(lost, Mark.LOST)
 
 
-def _exceeds(one: Floats, other: Floats, top: int, within: _Tolerance) -> NDArray[np.bool_]:
+def _exceeds(one: Floats, other: Floats, top: int, within: _Tolerance, hidden: Floats) -> Flags:
     near = widened(other, 1, 1, within.fading)
     allowed = widened(near, 1, 2, within.beside / within.same) * within.same
     spread = other.max(axis=0) @ _SPREAD
     steady = -widened(-spread, within.reach, 0)
     hiding = widened(spread, within.reach, 0, within.fading)
     hiding *= 1 - within.steady * np.square(np.square(steady / (hiding + 1e-20)))
-    allowed += hiding * within.hidden + _FLOOR
+    allowed += hiding * hidden[:, None] + _FLOOR
     # Codecs keep the highest bands only roughly, and so those are taken to be like the ones below.
     allowed[..., top:] += 4 * np.maximum(allowed[..., top - 1], allowed[..., top - 2])[..., None]
     return one > allowed
 
 
-def _thumps(one: Floats, other: Floats) -> NDArray[np.bool_]:
+def _thumps(one: Floats, other: Floats) -> Flags:
     """Find a click in noise, which stands out in no one low band, but does in all together."""
     low, other_low = (each[..., :_WAVEFORM_BANDS].sum(axis=(0, 2)) for each in (one, other))
     allowed = 6 * other_low + 0.1 * other.sum(axis=(0, 2))
-    return low > widened(allowed, _BRIEF.reach, 0, _BRIEF.fading) + 4 * _FLOOR
+    return np.asarray(low > widened(allowed, _BRIEF.reach, 0, _BRIEF.fading) + 4 * _FLOOR)
 
 
 def _shared(was: Spectra, now: Spectra) -> Floats:
@@ -165,10 +176,10 @@ def _shared(was: Spectra, now: Spectra) -> Floats:
     return shared
 
 
-def _unlike(shared: Floats, before: Floats, after: Floats, coding: Coding) -> Marks:
+def _unlike(shared: Floats, before: Floats, after: Floats, coarse: Flags) -> Marks:
     """Mark where low bands have another waveform, as a wrong note or a soft stray cue gives."""
     was, now = before[..., :_WAVEFORM_BANDS], after[..., :_WAVEFORM_BANDS]
-    alike, least = (0.5, 0.05) if coding.coarse else (0.8, 0.02)
+    alike, least = np.where(coarse, 0.5, 0.8)[:, None], np.where(coarse, 0.05, 0.02)
     unshared = np.maximum(was, now) * (1 - shared / (was * now * alike + 1e-30))
     loudest = widened(np.maximum(before, after).sum(axis=2).max(axis=0), 1, 0, 0.3)
     unlike = unshared.clip(0).sum(axis=2) > loudest * least + 4 * _FLOOR
