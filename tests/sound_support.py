@@ -32,15 +32,22 @@ def later(mix, milliseconds):
 
 
 def write(path, *mixes, codec="pcm_s16le", rate=RATE, picture=False, starts=0, skips=0, **options):
-    """Write a track for each mix. Its timestamps start at `starts` s, and skip `skips` s halfway."""
+    """Write a track for each mix. Its times begin at `starts` s, and skip `skips` s halfway."""
     with av.open(str(path), "w") as file:
-        video = file.add_stream("libx264", FPS, {"crf": "20"}) if picture else None
-        streams = [file.add_stream(codec, rate, options, layout=LAYOUTS[mix.shape[1]]) for mix in mixes]
+        video = (
+            file.add_stream("libx264", FPS, {"x264-params": "cpu-independent=1"})
+            if picture
+            else None
+        )
+        streams = [
+            file.add_stream(codec, rate, options, layout=LAYOUTS[mix.shape[1]]) for mix in mixes
+        ]
         for stream, mix in zip(streams, mixes, strict=True):
-            if not codec.startswith(("pcm", "flac")):
-                stream.bit_rate = 80_000 * mix.shape[1]
+            if codec in ("aac", "ac3", "libopus"):
+                stream.codec_context.bit_rate = 80_000 * mix.shape[1]
         if video:
-            video.width, video.height, video.pix_fmt = 64, 48, "yuv420p"
+            coder = video.codec_context
+            coder.width, coder.height, coder.pix_fmt, coder.thread_count = 64, 48, "yuv420p", 1
             for index, pixels in enumerate(slide_frames(SECONDS * FPS)):
                 frame = av.VideoFrame.from_ndarray(pixels, "rgb24")
                 frame.pts, frame.time_base = index, Fraction(1, FPS)
@@ -49,7 +56,9 @@ def write(path, *mixes, codec="pcm_s16le", rate=RATE, picture=False, starts=0, s
         for stream, mix in zip(streams, mixes, strict=True):
             for start in range(0, len(mix), RATE // 10):
                 samples = np.ascontiguousarray(mix[start : start + RATE // 10], np.float32)
-                frame = av.AudioFrame.from_ndarray(samples.reshape(1, -1), "flt", stream.layout.name)
+                frame = av.AudioFrame.from_ndarray(
+                    samples.reshape(1, -1), "flt", LAYOUTS[mix.shape[1]]
+                )
                 shift = starts + skips * (start >= len(mix) / 2)
                 frame.sample_rate, frame.pts = RATE, start + round(shift * RATE)
                 file.mux(stream.encode(frame))

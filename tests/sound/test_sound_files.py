@@ -36,7 +36,10 @@ def surround():
     ],
 )
 def test_another_codec_or_rate_is_no_difference(tmp_path, name, codec, rate):
-    mix, video = write(tmp_path / "mix.wav", tune()), film(tmp_path / name, tune(), codec=codec, rate=rate)
+    mix, video = (
+        write(tmp_path / "mix.wav", tune()),
+        film(tmp_path / name, tune(), codec=codec, rate=rate),
+    )
     assert between(mix, video) == between(video, mix) == []
 
 
@@ -65,7 +68,9 @@ def test_a_damaged_track_is_an_error_that_names_it(tmp_path, codec):
     content = bytearray(path.read_bytes())
     content[packet.pos + 6 : packet.pos + packet.size] = b"\xff" * (packet.size - 6)
     path.write_bytes(content)
-    with pytest.raises(FramegateError, match=r"sound track 2 of .*film\.mp4 is truncated or corrupt"):
+    with pytest.raises(
+        FramegateError, match=r"sound track 2 of .*film\.mp4 is truncated or corrupt"
+    ):
         sound_of(path).verify()
 
 

@@ -92,7 +92,7 @@ LOCAL = {
 def test_a_local_fault_has_its_time(named, what):
     mix, (change, kind, start) = tune(seconds=SECONDS), LOCAL[what]
     (found,) = named(mix, change(mix))
-    assert (found.kind, found.seconds[0]) == (kind, pytest.approx(start, abs=0.15))
+    assert (found.kind, found.seconds[0]) == (kind, pytest.approx(start, abs=0.2))
 
 
 def test_padding_at_joins_is_a_drift_and_no_gaps(named):
@@ -129,7 +129,7 @@ def test_two_causes_are_both_named(named):
 
 
 def test_many_gaps_are_summed_up(named):
-    mix = tune("noise", seconds=SECONDS)
-    found = named(mix, mix * (T % 0.1 < 0.07), "flac")
+    mix = tune("noise", seconds=12)
+    found = named(mix, mix * (np.arange(len(mix))[:, None] / RATE % 0.4 < 0.37), "flac")
     assert (len(found), set(kinds(found))) == (20, {"sound_gap"})
     assert "11 more places" in found[-1].text

@@ -20,6 +20,14 @@ from framegate.errors import GoldenError
 FILM = '[scenes.film]\nframes = "film.mp4"\n'
 STILLS = f'frames = "frames"\nfps = {FPS}\n'
 
+NOISE = """
+import os, shutil, sys, wave
+shutil.copytree("frames", sys.argv[1], dirs_exist_ok=True)
+with wave.open(sys.argv[1] + "/a.wav", "wb") as file:
+    file.setparams((1, 2, 16000, 0, "NONE", ""))
+    file.writeframes(os.urandom(64000))
+"""
+
 
 @pytest.fixture
 def root(tmp_path):
@@ -134,12 +142,8 @@ def test_a_scene_that_pins_nothing_still_has_its_sound_held(root):
 
 
 def test_a_sound_that_does_not_repeat_is_refused(root):
-    script = "import os, sys, wave\nwith wave.open(sys.argv[1], 'wb') as file:\n"
-    script += "    file.setparams((1, 2, 16000, 0, 'NONE', '')), file.writeframes(os.urandom(64000))"
-    scene = 'command = ["{python}", "noise.py", "{out}/a.wav"]\nsound = "{out}/a.wav"\n'
-    scene += f'frames = "{{out}}"\nfps = {FPS}\n'
-    script += "\nimport shutil\nshutil.copytree('frames', os.path.dirname(sys.argv[1]), dirs_exist_ok=True)"
-    write_project(root, "[scenes.film]\n" + scene, noise=script)
+    scene = 'command = ["{python}", "noise.py", "{out}"]\nsound = "{out}/a.wav"\nframes = "{out}"\n'
+    write_project(root, "[scenes.film]\n" + scene, noise=NOISE)
     with pytest.raises(GoldenError, match="the sound does not repeat"):
         bless(root)
 
@@ -226,19 +230,28 @@ def test_measure_notes_a_mix_that_outlasts_the_picture(root):
 def test_diff_hears_and_makes_both_sounds_ready_to_play(root):
     film(root / "other.mp4", tune() * (np.arange(2 * RATE)[:, None] < RATE))
     ended = cli("diff", "film.mp4", "other.mp4", "--json", cwd=root)
-    assert (ended.status, [each["kind"] for each in ended.json["differences"]]) == (1, ["sound_gap"])
+    assert (ended.status, [each["kind"] for each in ended.json["differences"]]) == (
+        1,
+        ["sound_gap"],
+    )
     result = framegate.diff(root / "film.mp4", root / "other.mp4", pictures=True)
     (review,) = result.sounds
     assert kinds(review.differences) == ["sound_gap"]
     assert result.playback.video
-    halves = [np.frombuffer(side.peaks[0], "u1").reshape(2, -1) for side in (review.before, review.after)]
-    assert [[bool(half[50:].any()) for half in side] for side in halves] == [[True, True], [True, False]]
+    halves = [
+        np.frombuffer(side.peaks[0], "u1").reshape(2, -1) for side in (review.before, review.after)
+    ]
+    assert [[bool(half[50:].any()) for half in side] for side in halves] == [
+        [True, True],
+        [True, False],
+    ]
     with av.open(io.BytesIO(review.after.audio)) as file:
         assert sum(frame.samples for frame in file.decode()) == pytest.approx(2 * RATE, abs=100)
 
 
 def test_a_scene_without_sound_loads_nothing_for_it(root):
     film(root / "film.mp4")
-    script = "import framegate, sys; framegate.bless(reason='a'); assert framegate.check().outcome == 'pass'"
+    script = "import framegate, sys; framegate.bless(reason='a')"
+    script += "; assert framegate.check().outcome == 'pass'"
     script += "; assert 'framegate.sound' not in sys.modules"
     subprocess.run([sys.executable, "-c", script], cwd=root, check=True)

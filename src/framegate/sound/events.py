@@ -6,6 +6,7 @@ differs if it is much stronger on one side than anything near it on the other, a
 
 from dataclasses import dataclass
 from enum import IntFlag, auto
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -73,6 +74,10 @@ class Events:
     marks: Marks
     powers: Floats  # of the old sound and of the new, by stretch and by band
     misfit: float  # how far apart the two are in all, to choose between timings
+
+    @cached_property
+    def stretch_marks(self) -> Marks:
+        return np.asarray(np.bitwise_or.reduce(self.marks.reshape(-1, STRETCH), axis=1))
 
     @property
     def differing(self) -> Marks:
@@ -142,7 +147,9 @@ def _coarsely_coded(before: Floats, after: Floats, coding: Coding) -> Flags:
     return widened(sudden.astype(np.float32), 4, 0) > 0
 
 
-def _excesses(before: Floats, after: Floats, top: int, within: _Tolerance, coding: Coding, coarse: Flags) -> Marks:
+def _excesses(
+    before: Floats, after: Floats, top: int, within: _Tolerance, coding: Coding, coarse: Flags
+) -> Marks:
     hidden = np.where(coarse, _COARSE_HIDES * within.hidden, within.hidden).astype(np.float32)
     in_old, in_new = map(bands_below, coding.ceilings_hz)
     added = np.asarray(_exceeds(after, before, top, within, hidden)[..., :in_old].any(axis=(0, 2)))

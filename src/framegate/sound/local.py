@@ -14,6 +14,7 @@ from framegate.sound.spool import RATE
 WINDOWS_A_SECOND = RATE // HOP
 _LEAST_GAIN_DB, _LEAST_STRETCHES = 1.8, 3
 _LEVEL_BANDS = bands_below(4500)
+_ALTERED = Mark.UNLIKE | Mark.SILENCED
 _MOST_TOLD = 20  # of one kind
 
 
@@ -66,6 +67,6 @@ def _other_levels(events: Events) -> Iterator[tuple[int, int, float]]:
     for sign in (1, -1):
         for start, stop in runs_of(sign * ratios > _LEAST_GAIN_DB):
             first, last = heard[start] * STRETCH, (heard[stop - 1] + 1) * STRETCH
-            altered = events.marks[first:last] & (Mark.UNLIKE | Mark.SILENCED)
+            altered = events.stretch_marks[first // STRETCH : last // STRETCH] & _ALTERED
             if stop - start >= _LEAST_STRETCHES and np.mean(altered > 0) < 0.3:
                 yield first, last, float(np.median(ratios[start:stop]))

@@ -21,7 +21,8 @@ _LEAST_TONE_DB, _FAINTEST_TONE = 3.0, 10**-3.5  # the second is a share of the w
 _COARSE_TONE_DB, _COARSE_FAINTEST_TONE = 4.0, 10**-2.5
 _LEAST_CUT_OFF, _LEAST_BESIDE_A_DRIFT = 0.1, 0.4  # seconds
 _AUDIBLE_SPEED = 0.015  # a sound that is this much faster or slower has another pitch
-_LEAST_EDIT, _LEAST_REPLACED = RATE // 20, 6  # samples of lag; windows
+_LEAST_EDIT, _LONGEST_EDIT = RATE // 20, RATE
+_LEAST_REPLACED = 6  # windows
 
 
 def named(pair: SoundPair, was: Channels, now: Channels) -> list[SoundDifference]:
@@ -47,7 +48,7 @@ def _causes(
     rewired = np.count_nonzero(best.mixing.matrix) > np.count_nonzero(np.diag(best.mixing.matrix))
     if _is_mostly_unlike(events):
         return (late if one_way else []) or (mixed if rewired else []) or [sentences.another()]
-    if tone := _tone(events, pair.coding):
+    if not timing.is_rough and (tone := _tone(events, pair.coding)):
         return [*late, *(mixed if rewired else []), tone]
     # A timing that moves matches the two only roughly, and not at all where it jumps.
     jump = float(abs(np.diff(timing.lags)).max(initial=0)) / RATE
@@ -86,13 +87,15 @@ def _edit(pair: SoundPair, timing: Timing) -> list[SoundDifference]:
     on_either = np.minimum(abs(timing.lags - first), abs(timing.lags - last)) < _LEAST_DRIFT
     if abs(last - first) < _LEAST_EDIT or len(timing.lags) < 4 or on_either.mean() < 0.85:
         return []
-    # A join adds only silence, or takes away less than a codec's frame.
-    if last > first and not _has_new_material(pair, first, last):
-        return []
     stop = timing.places[np.argmax(abs(timing.lags - last) < _LEAST_DRIFT)]
     start = timing.places[(timing.places < stop) & (abs(timing.lags - first) < _LEAST_DRIFT)].max(
         initial=0
     )
+    if stop - start > _LONGEST_EDIT + abs(last - first):  # it may as well have drifted
+        return []
+    # A join adds only silence, or takes away less than a codec's frame.
+    if last > first and not _has_new_material(pair, first, last):
+        return []
     offset = list(_timing_faults(Timing.constant(first)))
     return [*offset, sentences.edited((start / RATE, stop / RATE), (last - first) * 1000 / RATE)]
 
@@ -109,7 +112,7 @@ def _has_new_material(pair: SoundPair, *lags: int) -> bool:
 def _is_mostly_unlike(events: Events) -> bool:
     """Tell whether most of a sound of some length has another waveform."""
     heard = events.powers.sum(axis=2).min(axis=0) > 10 * AUDIBLE**2
-    unlike = (events.marks[::STRETCH] & Mark.UNLIKE > 0)[heard]
+    unlike = (events.stretch_marks & (Mark.UNLIKE | Mark.SILENCED) == Mark.UNLIKE)[heard]
     return len(unlike) * STRETCH > WINDOWS_A_SECOND and bool(unlike.mean() > 0.6)
 
 
