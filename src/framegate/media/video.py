@@ -205,7 +205,7 @@ class Video:
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[None]:
+def reading(path: Path | str) -> Iterator[None]:
     try:
         yield
     except av.FFmpegError as error:

@@ -18,6 +18,7 @@ _MP3_LOSSES = {176: -0.45, 208: -0.26, 240: -0.18}
 @dataclass(frozen=True)
 class Coding:
     channels: Channels  # those that are compared
+    lossy: bool
     coarse: bool
     moves_levels: bool  # by more than a trace, where it codes a band roughly
     top_hz: float  # what lies above is kept only roughly
@@ -31,6 +32,7 @@ class Coding:
         ceilings = _ceiling_hz(was), _ceiling_hz(now)
         return cls(
             channels,
+            was.codec in _FRAME_SAMPLES or now.codec in _FRAME_SAMPLES,
             coarse,
             any(each.codec in _FRAME_SAMPLES.keys() - {"opus", "mp3"} for each in (was, now)),
             min(_COARSE_TOP_HZ if coarse else _TOP_HZ, *ceilings),

@@ -17,7 +17,7 @@ from av.stream import Disposition
 from framegate.errors import FramegateError
 from framegate.media.formats import damaged
 from framegate.media.sound_files import sound_demuxer, states_its_length
-from framegate.media.video import open_container
+from framegate.media.video import open_container, reading
 from framegate.model.sound import MOST_CHANNELS, Track
 from framegate.sound.samples import BLOCK, Samples, samples_of, silence, until
 
@@ -39,7 +39,7 @@ class SoundFile:
                 container.streams.audio, key=lambda each: not each.disposition & Disposition.default
             )
             indices = [stream.index for stream in streams]
-            with _reading(path):
+            with reading(path):
                 self._origin = _first_picture(container) if streams else None
         described = {index: self._describe(number, index) for number, index in enumerate(indices)}
         self._indices = [index for index, track in described.items() if track]
@@ -137,7 +137,7 @@ class SoundFile:
 
     @contextmanager
     def _stream(self, index: int, name: str) -> Iterator[tuple[InputContainer, AudioStream]]:
-        with open_container(self._path, self._demuxer) as container, _reading(name):
+        with open_container(self._path, self._demuxer) as container, reading(name):
             stream = container.streams[index]
             assert isinstance(stream, AudioStream)
             if stream.codec_context is None:
@@ -146,14 +146,6 @@ class SoundFile:
 
     def _name(self, number: int) -> str:
         return f"sound track {number + 1} of {self._path}"
-
-
-@contextmanager
-def _reading(name: object) -> Iterator[None]:
-    try:
-        yield
-    except av.FFmpegError as error:
-        raise damaged(name, error.strerror) from error
 
 
 def _decoded(container: InputContainer, stream: AudioStream, name: str) -> Iterator[AudioFrame]:

@@ -59,14 +59,18 @@ class _Tolerance(NamedTuple):
     same: float  # of the same band
     beside: float  # of the next band
     hidden: float  # of all that could hide it
+    hidden_if_coarse: float
     reach: int  # for how many windows or stretches a sound hides noise
     fading: float  # with each of them
     steady: float  # how much less a steady sound hides, since codecs keep it better
 
 
-_BRIEF = _Tolerance(same=8, beside=2, hidden=0.2, reach=7, fading=0.6, steady=0.85)
-_LASTING = _Tolerance(same=4, beside=0.3, hidden=0.02, reach=1, fading=0.1, steady=0)
-_COARSE_HIDES = 4  # times as much
+_BRIEF = _Tolerance(
+    same=8, beside=2, hidden=0.2, hidden_if_coarse=0.8, reach=7, fading=0.6, steady=0.85
+)
+_LASTING = _Tolerance(
+    same=4, beside=0.3, hidden=0.02, hidden_if_coarse=0.08, reach=1, fading=0.1, steady=0
+)
 
 
 @dataclass(frozen=True)
@@ -139,8 +143,8 @@ def _silences(before: Floats, after: Floats, top: int) -> Marks:
 
 
 def _coarsely_coded(before: Floats, after: Floats, coding: Coding) -> Flags:
-    """FFmpeg's AAC garbles the start of a sudden sound at any bit rate."""
-    if coding.coarse or not coding.moves_levels:
+    """Codecs garble the start of a sudden sound at any bit rate."""
+    if coding.coarse or not coding.lossy:
         return np.full(before.shape[1], coding.coarse)
     both = np.minimum(before, after).sum(axis=0)
     sudden = (both - 4 * np.roll(both, 2, axis=0)).clip(0).sum(axis=1) > both.sum(axis=1) / 4
@@ -150,7 +154,7 @@ def _coarsely_coded(before: Floats, after: Floats, coding: Coding) -> Flags:
 def _excesses(
     before: Floats, after: Floats, top: int, within: _Tolerance, coding: Coding, coarse: Flags
 ) -> Marks:
-    hidden = np.where(coarse, _COARSE_HIDES * within.hidden, within.hidden).astype(np.float32)
+    hidden = np.where(coarse, within.hidden_if_coarse, within.hidden).astype(np.float32)
     in_old, in_new = map(bands_below, coding.ceilings_hz)
     added = np.asarray(_exceeds(after, before, top, within, hidden)[..., :in_old].any(axis=(0, 2)))
     lost = np.asarray(_exceeds(before, after, top, within, hidden)[..., :in_new].any(axis=(0, 2)))
@@ -164,7 +168,7 @@ def _exceeds(one: Floats, other: Floats, top: int, within: _Tolerance, hidden: F
     steady = -widened(-spread, within.reach, 0)
     hiding = widened(spread, within.reach, 0, within.fading)
     hiding *= 1 - within.steady * np.square(np.square(steady / (hiding + 1e-20)))
-    allowed += hiding * hidden[:, None] + _FLOOR
+    allowed += (hiding + _FLOOR / within.hidden) * hidden[:, None]
     # Codecs keep the highest bands only roughly, and so those are taken to be like the ones below.
     allowed[..., top:] += 4 * np.maximum(allowed[..., top - 1], allowed[..., top - 2])[..., None]
     return one > allowed

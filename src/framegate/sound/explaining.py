@@ -46,7 +46,7 @@ class SoundPair:
                 other = self.explained(timing)
                 enough = 1 if other.is_complete else _CLEARLY_BETTER
                 best = other if other.events.misfit < best.events.misfit * enough else best
-                if best.is_complete:
+                if best.is_complete and not best.mixing.faults:
                     break
         timed = best.is_complete and best.timing.known_over > new.length / 2
         if not (timed or best.timing.moves) and (timing := by_pitch(old, new, best.timing)).moves:

@@ -182,10 +182,12 @@ def _level(old: Floats, new: Floats, shared: Spectra, coding: Coding) -> _Level:
     weights = (before > before.max() / 30) * before**0.5 / (doubts + 0.02) ** 2
     gain, doubt = (np.average(each, weights=weights) for each in (decibels(after / before), doubts))
     cells = decibels(new[usual] + 1e-20) - decibels(old[usual] + 1e-20)
-    scatter = np.linalg.norm(old[usual] / before * weights / weights.sum() * (cells - gain))
-    # On a steady tone the error is the same throughout, and may all go into the level.
-    lower, upper = np.quantile(was[usual], [0.25, 0.75])
-    if coding.coarse and coding.moves_levels and upper < 1.1 * lower:
-        doubt = max(doubt, 2 * doubt**0.5 * (before.max() > before.sum() * 0.4))
+    shares = old[usual] / before * weights / weights.sum()
+    scatter = np.linalg.norm(shares * (cells - gain))
+    if coding.coarse and coding.moves_levels:
+        # In a steady tone or a few short sounds, the error may all go into the level.
+        lower, upper = np.quantile(was[usual], [0.25, 0.75])
+        steady = upper < 1.1 * lower and before.max() > before.sum() * 0.4
+        doubt = max(doubt, doubt**0.5 * max(2 * steady, 6 * np.linalg.norm(shares)))
     bias = doubt * (0.8 if coding.moves_levels else 0.2)
     return _Level(float(gain), float(_LEAST_DOUBT_DB + bias + 2 * scatter), float(was.sum()))

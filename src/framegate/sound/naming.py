@@ -20,7 +20,7 @@ _LEAST_GAIN_DB, _LEAST_ROUGH_GAIN_DB = 0.35, 1.0
 _LEAST_TONE_DB, _FAINTEST_TONE = 3.0, 10**-3.5  # the second is a share of the whole power
 _COARSE_TONE_DB, _COARSE_FAINTEST_TONE = 4.0, 10**-2.5
 _LEAST_CUT_OFF, _LEAST_BESIDE_A_DRIFT = 0.1, 0.4  # seconds
-_AUDIBLE_SPEED = 0.015  # a sound that is this much faster or slower has another pitch
+_AUDIBLE_SPEED = 0.005  # a sound that is this much faster or slower has another pitch
 _LEAST_EDIT, _LONGEST_EDIT = RATE // 20, RATE
 _LEAST_REPLACED = 6  # windows
 
@@ -104,7 +104,8 @@ def _has_new_material(pair: SoundPair, *lags: int) -> bool:
     """Tell whether something is heard that fits the old sound at neither lag."""
     marks = [pair.explained(Timing.constant(lag)).events.marks for lag in lags]
     one, other = (each[: min(map(len, marks))] for each in marks)
-    heard = (one != 0) & (other != 0) & ((one | other) & Mark.QUIET == 0)
+    unlike = Mark.ADDED | Mark.LOST
+    heard = (one & unlike > 0) & (other & unlike > 0) & ((one | other) & Mark.QUIET == 0)
     brief = np.count_nonzero(heard & (one & other & Mark.BRIEF > 0))
     return bool(brief > _LEAST_REPLACED or np.count_nonzero(heard) > 2 * STRETCH)
 

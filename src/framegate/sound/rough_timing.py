@@ -56,7 +56,7 @@ def by_pitch(old: Spool, new: Spool, timing: Timing) -> Timing:
     if len(stretches) < _PITCH_PLACES // 3:
         return timing
     stretch = float(np.median(stretches))
-    agreed = np.mean(abs(stretches - stretch) <= abs(stretch) / 5) >= 0.7
+    agreed = np.mean(abs(stretches - stretch) <= abs(stretch) / 3) >= 0.6
     if not agreed or abs(stretch) > _GREATEST_STRETCH or abs(stretch) * new.length < _LEAST_DRIFT:
         return timing
     ends = np.array([0, new.length])

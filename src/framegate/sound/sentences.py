@@ -113,10 +113,10 @@ def _late(by: float) -> str:
 
 
 def _how_bad(by: float) -> str:
-    limit, way = (_NOTICED_LATE_MS, "late") if by > 0 else (_NOTICED_EARLY_MS, "early")
+    limit = _NOTICED_LATE_MS if by > 0 else _NOTICED_EARLY_MS
     if abs(by) >= limit:
         return "Viewers will notice that."
-    return f"Viewers notice sound that is {limit} ms {way}."
+    return f"Most viewers notice that only from {limit} ms."
 
 
 def _rounded(span: Span | None) -> Span | None:
