@@ -37,8 +37,8 @@ _ONE = 4096  # of the integer maps
 
 _NAMES = {"bt601": "BT.601", "bt709": "BT.709", "bt2020": "BT.2020"}
 _TAG_AS_BT709 = (
-    "Convert to BT.709 and tag it so: -vf scale=out_color_matrix=bt709:out_range=tv -colorspace bt709 "
-    "-color_primaries bt709 -color_trc bt709 -color_range tv."
+    "Convert to BT.709 and tag it so: -vf scale=out_color_matrix=bt709:out_range=tv "
+    "-colorspace bt709 -color_primaries bt709 -color_trc bt709 -color_range tv."
 )
 
 
