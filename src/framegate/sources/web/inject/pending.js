@@ -124,6 +124,12 @@ function trackPendingWork() {
     if (!(options?.delay > 0)) awaitTurn(post(() => {}, options));
     return result;
   });
+  hookMethod(BroadcastChannel.prototype, "postMessage", function (post, ...args) {
+    const last = new BroadcastChannel(this.name); // listeners hear it in the order of their making
+    post(...args);
+    const heard = new Promise((resolve) => (last.onmessage = last.onmessageerror = resolve));
+    awaitTurn(heard.then(() => last.close()));
+  });
   hookMethod(Scheduler.prototype, "yield", (giveWay) => {
     const turn = giveWay();
     awaitTurn(turn);
