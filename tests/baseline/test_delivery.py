@@ -84,7 +84,7 @@ def test_a_worse_video_is_blessed_only_when_allowed_and_the_record_says_so(film)
     [
         ("vp9", {"radius": 33}, {"radius": 33, "crf": 55}, "that did not change"),
         ("x264", {"seed": 1}, {"seed": 1, "crf": 25}, "more coarsely"),
-        ("x264", {"seed": 1}, {"seed": 1, "shown": blurred}, "beside framegate's own encode"),
+        ("x264", {"seed": 1}, {"seed": 1, "shown": blurred}, "allowing for the changed picture"),
     ],
 )
 def test_a_new_picture_brings_no_worse_encode_with_it(tmp_path, codec, good, bad, words):
