@@ -147,7 +147,7 @@ def test_a_lost_track_fails_though_the_packets_are_the_blessed_ones(tmp_path):
     film = Film(tmp_path)
     remux(tmp_path / "film.mp4", audio=True)
     film.bless()
-    assert film.make().check() == "fail" and "from 1 audio, 1 video to 1 video" in film.said
+    assert film.make().check() == "fail" and "there is no track" in film.said
 
 
 def test_a_longer_hold_at_the_end_fails(tmp_path):
