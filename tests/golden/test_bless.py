@@ -18,7 +18,7 @@ SECOND = SLIDE.replace("slide", "second")
     [
         ("", {"reason": " \t"}, "needs a reason"),
         ("", {"reason": "Why it changed "}, "needs a reason"),
-        ("", {"mutation": "blur"}, "lever cannot be blessed"),
+        ("", {"mutation": "blur"}, "lever changed cannot be blessed"),
         ("pin = [0.0]", {}, "two pinned frames"),
         ("pin = []", {}, "two pinned frames"),
         ("pin = [0.0, 0.01]", {}, "both frame 0"),

@@ -44,7 +44,7 @@ from framegate.project.project import load_project
         (SLIDE + "[levers.a]", "changes nothing"),
         (
             SLIDE + "[levers.a]\nargs = ['x']\nexpect = { psnr_y = 'decrease' }",
-            "gated when the picture changes",
+            "not compared when the picture changes",
         ),
         (SLIDE + '[scenes.a]\nshots = ["slide"]\nsupersample = 2', "Set it on the shots"),
         ("", "no scene"),

@@ -105,7 +105,7 @@ def test_a_change_between_the_pins_is_named_and_shown_on_a_fresh_clone(spotted, 
     [difference] = result.run.row.scenes["slide"].provenance.golden.differences
     assert (difference.kind, difference.frames) == ("appeared", (3, 4))
     assert result.problems[0].detail.startswith(difference.text)
-    assert ("may go unnamed" in result.problems[0].detail) is approximate
+    assert ("may not be named" in result.problems[0].detail) is approximate
     assets = result.run.assets["slide"]
     [picture] = assets.changed
     assert (bool(picture.before), picture.approximate) == (True, approximate)
