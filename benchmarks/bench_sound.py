@@ -22,7 +22,7 @@ from sound_standard import STANDARDS
 
 from framegate.sound.levels import levels_of
 
-SEED = 900  # the rules and thresholds were set on seeds 1 to 4
+SEED = 901  # the rules and thresholds were set on seeds 1, 2, 3 and 900
 CASES = 500
 WITHOUT_ASSEMBLY = 3  # one case in this many is judged a second time
 

@@ -29,7 +29,7 @@ class Planted:
         if {each.kind for each in found} != {self.kind}:
             return False
         if self.by is not None:
-            return len(found) == 1 and abs(found[0].by - self.by) <= self.within
+            return len(found) == 1 and bool(abs(found[0].by - self.by) <= self.within)
         spans = [each.seconds or (0, 0) for each in found]
         return self.at is None or any(start - 0.05 <= self.at <= end + 0.05 for start, end in spans)
 

@@ -11,6 +11,7 @@ _FRAME_SAMPLES = {"aac": 1024, "mp3": 1152, "opus": 960, "vorbis": 1024, "ac3": 
 _COARSE_KILOBITS = 56  # for each channel. Opus keeps every band's level at any rate
 _TOP_HZ, _COARSE_TOP_HZ, _LFE_HZ = 8000, 5500, 130
 _LOSSY_CEILING_HZ, _COARSE_CEILING_HZ = 12500, 5500
+_SUBSTITUTED_HZ = 4000  # from here up, AAC may replace a band by noise for a whole frame
 # Up to each bit rate, LAME turns its input down by this many dB, unless it codes by quality.
 _MP3_LOSSES = {176: -0.45, 208: -0.26, 240: -0.18}
 
@@ -23,6 +24,7 @@ class Coding:
     moves_levels: bool  # by more than a trace, where it codes a band roughly
     top_hz: float  # what lies above is kept only roughly
     ceilings_hz: tuple[float, float]  # above these, the old and the new may have nothing
+    unsmeared_hz: float  # above this, the old may have noise that outlasts its cause
     last_frame: float  # seconds. Decoders disagree about how much of it belongs to the track
     harmless_gains: set[float]  # dB
 
@@ -37,6 +39,7 @@ class Coding:
             any(each.codec in _FRAME_SAMPLES.keys() - {"opus", "mp3"} for each in (was, now)),
             min(_COARSE_TOP_HZ if coarse else _TOP_HZ, *ceilings),
             ceilings,
+            _SUBSTITUTED_HZ if was.codec == "aac" and _is_coarse(was) else math.inf,
             max(_FRAME_SAMPLES.get(track.codec, 0) / track.rate for track in (was, now)),
             _harmless_gains(was, now, blessed=blessed),
         )

@@ -66,10 +66,10 @@ class _Tolerance(NamedTuple):
 
 
 _BRIEF = _Tolerance(
-    same=8, beside=2, hidden=0.2, hidden_if_coarse=0.8, reach=7, fading=0.6, steady=0.85
+    same=8, beside=2, hidden=0.2, hidden_if_coarse=0.55, reach=7, fading=0.6, steady=0.85
 )
 _LASTING = _Tolerance(
-    same=4, beside=0.3, hidden=0.02, hidden_if_coarse=0.08, reach=1, fading=0.1, steady=0
+    same=4, beside=0.3, hidden=0.02, hidden_if_coarse=0.2, reach=1, fading=0.1, steady=0
 )
 
 
@@ -94,6 +94,7 @@ def events_between(
     """Compare up to the sample `end`. `matrix` turns the old channels into the new."""
     marks, powers, misfit = [], [], 0.0
     top, inner = bands_below(coding.top_hz), slice(_MARGIN, -_MARGIN)
+    unsmeared = min(top, bands_below(coding.unsmeared_hz))
     rewired = (matrix != np.diag(np.diag(matrix))).any()
     scales = 1 if rewired else np.diag(matrix)[:, None, None] ** 2
     start = 3 * HOP if timing.lags[0] < -HOP // 4 else 0  # an early sound has lost its opening
@@ -113,7 +114,7 @@ def events_between(
             _thumps(before, after), Mark.LOST
         )
         brief[places > end - 3 * HOP] &= ~np.uint8(Mark.LOST)  # encoders starve their last frame
-        brief |= _marked(brief > 0, Mark.BRIEF) | _silences(before, after, top)
+        brief |= _marked(brief > 0, Mark.BRIEF) | _silences(before, after, unsmeared)
         stretches = by_stretch(before), by_stretch(after)
         coarse = np.asarray(coarse.reshape(-1, STRETCH).any(axis=1))
         lasting = _excesses(*stretches, top, _LASTING, coding, coarse)
@@ -156,8 +157,13 @@ def _excesses(
 ) -> Marks:
     hidden = np.where(coarse, within.hidden_if_coarse, within.hidden).astype(np.float32)
     in_old, in_new = map(bands_below, coding.ceilings_hz)
-    added = np.asarray(_exceeds(after, before, top, within, hidden)[..., :in_old].any(axis=(0, 2)))
-    lost = np.asarray(_exceeds(before, after, top, within, hidden)[..., :in_new].any(axis=(0, 2)))
+    # Coarse coding can empty or fill any one band for a moment, whereas a click covers several.
+    forgiven = coding.coarse and within is _BRIEF
+    added, lost = (
+        np.count_nonzero(_exceeds(one, other, top, within, hidden)[..., :bands], axis=2).max(axis=0)
+        > forgiven
+        for one, other, bands in ((after, before, in_old), (before, after, in_new))
+    )
     return _marked(added, Mark.ADDED) | _marked(lost, Mark.LOST)
 
 
@@ -192,6 +198,6 @@ def _unlike(shared: Floats, before: Floats, after: Floats, coarse: Flags) -> Mar
     was, now = before[..., :_WAVEFORM_BANDS], after[..., :_WAVEFORM_BANDS]
     alike, least = np.where(coarse, 0.5, 0.8)[:, None], np.where(coarse, 0.05, 0.02)
     unshared = np.maximum(was, now) * (1 - shared / (was * now * alike + 1e-30))
-    loudest = widened(np.maximum(before, after).sum(axis=2).max(axis=0), 1, 0, 0.3)
+    loudest = widened(np.maximum(before, after).sum(axis=2).max(axis=0), 1, 0, 0.5)
     unlike = unshared.clip(0).sum(axis=2) > loudest * least + 4 * _FLOOR
     return _marked(unlike.any(axis=0), Mark.UNLIKE)

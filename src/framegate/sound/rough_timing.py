@@ -34,7 +34,9 @@ def by_onset(old: Spool, new: Spool) -> Timing:
 def by_edges(old: Spool, new: Spool) -> Timing:
     """Match the ends of their last sounds as well."""
     places = _edges(new)
-    return Timing(places, places - _edges(old))
+    lags = places - _edges(old)
+    plausible = np.ptp(lags) <= _GREATEST_STRETCH * np.ptp(places)
+    return Timing(places, lags) if plausible else Timing.constant(lags[0])
 
 
 def _edges(sound: Spool) -> Places:
