@@ -19,7 +19,8 @@ from framegate.pixels.planes import PlaneFormat
 WORST_QUANTISER = 51
 _BT709 = _LIMITED = 1
 # A constant quantiser needs no look ahead, which would double x264's time for the same size.
-_WITHOUT_LOOKAHEAD = "b-adapt=0:weightp=0:scenecut=0"
+# Motion in whole pixels saves another fifth of it, and costs up to an eighth in size.
+_QUICKLY = "b-adapt=0:weightp=0:scenecut=0:subme=0:b-pyramid=none:weightb=0"
 
 
 class Attempt(NamedTuple):
@@ -87,7 +88,7 @@ class KeptEncoder:
         self, output: av.container.OutputContainer, first: Pixels, quantiser: int, *, in_rgb: bool
     ) -> VideoStream:
         height, width = first.shape[:2]
-        options = {"g": "1000000", "qp": str(quantiser), "x264-params": _WITHOUT_LOOKAHEAD}
+        options = {"g": "1000000", "qp": str(quantiser), "x264-params": _QUICKLY}
         if not (quantiser or self.fits_rgb24):
             codec, layout = "ffv1", "rgba64le" if first.itemsize == 2 else "bgra"
             options = {"coder": "1"}
