@@ -25,8 +25,9 @@ def measure(work: Path) -> Iterator[Figure]:
         root = work / "project"
         timed = partial(cost_of, cwd=root, repeat=3 if source.count < 100 else 1)
         for scene, keys in (("frames alone", ""), ("with a video", 'video = "v.mp4"')):
+            bless = partial(timed, BLESS) if keys else partial(timed, BLESS, repeat=5)
             without, kept = (
-                timed(BLESS, before=partial(_set_up, root, source, f"{keys}\nkeep_mb = {mb}"))
+                bless(before=partial(_set_up, root, source, f"{keys}\nkeep_mb = {mb}"))
                 for mb in (0, 1)
             )
             what = f"`bless` with a kept clip, beside one without: {name}, {scene}"
