@@ -317,7 +317,7 @@ def test_what_a_lossy_copy_cannot_show_is_one_redrawn_entry(tmp_path):
     copy = coded_copy(clip(slide()), tmp_path / "old.mp4", 28)
     new = slide()[:6] + slide(range(6, 9), fill="#e3583e") + slide()[9:]
     [found] = compare(slide(), new, copy, approximate=True)
-    assert (found.kind, found.frames, "approximate" in found.text) == ("redrawn", (6, 8), True)
+    assert (found.kind, found.frames, "lossy copy" in found.text) == ("redrawn", (6, 8), True)
 
 
 def test_diff_shows_the_worst_frame_beside_its_own_old_frame(tmp_path):

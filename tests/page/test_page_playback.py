@@ -132,3 +132,19 @@ def test_a_clip_that_has_ended_shows_nothing_and_says_so(play):
     assert page.evaluate("scrub(12)") == [None, AHEAD + 12, 12]
     caption = page.evaluate("document.querySelector('figcaption').textContent")
     assert caption == "Blessed · ended at frame 9"
+
+
+def test_the_first_frame_is_awaited_if_the_video_cannot_be_drawn_at_once(browser, tmp_path):
+    playback = played([numbered(0), numbered(1)], [numbered(AHEAD), numbered(AHEAD + 1)], "24")
+    write_page(tmp_path / "report.html", run_of({"a": scene(n_frames=2, playback=playback)}))
+    with browser.new_page() as page:
+        page.add_init_script("""{
+          const { prototype } = CanvasRenderingContext2D, { drawImage } = prototype;
+          let early = 3;
+          prototype.drawImage = function (source, ...place) {
+            if (!source.videoWidth || early-- <= 0) drawImage.call(this, source, ...place);
+          };
+        }""")
+        page.goto((tmp_path / "report.html").as_uri())
+        page.evaluate(_EYES)
+        assert page.evaluate("settled()") == in_step(0)

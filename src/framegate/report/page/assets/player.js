@@ -55,7 +55,7 @@ export class Player {
       this.#watch = video.requestVideoFrameCallback(() => {
         const frame = this.#grab();
         watch();
-        shown(frame, this.#panels(frame));
+        if (frame !== null) shown(frame, this.#panels(frame));
       });
     };
     watch();
@@ -108,6 +108,7 @@ export class Player {
     this.#stack.drawImage(this.#video, 0, 0);
     const middle = 3 * this.#panelHeight + SQUARE / 2;
     const { data } = this.#stack.getImageData(SQUARE / 2, middle, NUMBER_BITS * SQUARE, 1);
+    if (!data[3]) return null; // nothing was drawn yet, which would otherwise read as frame 0
     let low = 0;
     for (let bit = 0; bit < NUMBER_BITS; bit++) low |= (data[4 * SQUARE * bit] > 127) << bit;
     const period = 2 ** NUMBER_BITS;
