@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -74,3 +75,12 @@ def discard(*paths: Path | None) -> None:
         with suppress(OSError):  # where nothing can be removed, nothing new can be written either
             if path.is_file() and not path.is_symlink():
                 path.unlink()
+
+
+@contextmanager
+def as_a_file(name: str, content: bytes) -> Iterator[Path]:
+    """Put bytes in a temporary file, for a reader that takes only paths."""
+    with tempfile.TemporaryDirectory(prefix="framegate-", ignore_cleanup_errors=True) as folder:
+        with writing(path := Path(folder, name)):
+            path.write_bytes(content)
+        yield path

@@ -27,11 +27,10 @@ class Limits(NamedTuple):
     stroke: tuple[float, float]
     stroke_of_range: float
     moved_gap: float  # the least squared difference of a cell that has moved
-    moved_cells: float
 
 
-_CLEAN = Limits((4, 4), 0.09, 0.17, (3.5, 4), 0.1, (2, 2), 0.04, 900, 9)
-_CODED = Limits((11, 23), 0.08, 0.12, (3.6, 6.2), 0.3, (1.25, 3.4), 0.026, 2700, 9)
+_CLEAN = Limits((4, 4), 0.09, 0.17, (3.5, 4), 0.1, (2, 2), 0.04, 900)
+_CODED = Limits((11, 23), 0.08, 0.12, (3.6, 6.2), 0.3, (1.25, 3.4), 0.026, 2700)
 
 _LOW_STEP, _SPOT_OF_LOW_STEP = 36, 0.25
 _SPECK, _LINE_CELLS = (28, 54), 9
@@ -39,6 +38,7 @@ _GRAIN_OF_QUARTILE, _MOST_GRAIN, _CLEAR_GRAIN = 6, 26, 5
 _STANDARD_ERRORS, _WIDER_AREA = 4, 0.8
 _EDGE, _MOST_BOLDER, _FEW_CELLS = 24, 0.25, 12
 _BETTER_FIT, _FIT_BY_CHANCE, _VOTE_IN_GRAIN = 9, 1.9, 1.9
+_MOVED_CELLS = 9
 _SHARPER_PART, _SHARPER_WHOLE = 2.5, 1.3  # ratios of the squared steps between neighbours
 _FAINT_STEPS_IN_A_PART, _FAINT_STEPS = 60, 2  # squared, for each pixel
 _LEAST_DELAY, _DELAY_FITS = 0.7, 0.7  # frames; a correlation
@@ -132,7 +132,7 @@ def move(pair: Likeness, limits: Limits, grain: Grid) -> Grid:
         fits = pair.gap / (left + limits.moved_gap / _BETTER_FIT)
         votes = np.where(grainy, (fits - _FIT_BY_CHANCE).clip(0, 1) * _VOTE_IN_GRAIN, votes)
     # The wider window takes in a thing's two sides.
-    shares: Grid = widened(_windows(paired(np.add, votes)), 4).max(axis=0) / limits.moved_cells
+    shares: Grid = widened(_windows(paired(np.add, votes)), 4).max(axis=0) / _MOVED_CELLS
     return shares
 
 

@@ -144,9 +144,8 @@ def _look(visual: VisualMatch | None, numbered: Numbered) -> tuple[_Compared, Lo
     change = frame_change(index, before, after)
     if not (change.changed_px or change.shape_mismatch):
         return _Compared(old, new, None), seen
-    return _Compared(
-        old, new if new != old else f"{new} changed", change
-    ), seen  # checksums can collide
+    distinct = new if new != old else f"{new} changed"  # checksums can collide
+    return _Compared(old, distinct, change), seen
 
 
 def _checksum(pixels: Pixels) -> str:

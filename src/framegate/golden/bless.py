@@ -181,15 +181,20 @@ def prepare(
 
 
 def standing(
-    capture: Capture, record: BlessRecord, times: Sequence[float] | None, root: Path
+    capture: Capture,
+    record: BlessRecord,
+    times: Sequence[float] | None,
+    root: Path,
+    gate: Gate | None = None,
 ) -> Blessing | None:
     """Return the record with the blessed pictures, if a visual scene differs from them by noise.
 
-    A bless then writes no new clip, and slight changes cannot add up over many blesses.
+    A bless then writes no new clip, and slight changes cannot add up over many blesses. A `gate`
+    that has compared this capture with the goldens spares doing that again.
     """
     if capture.match != "visual" or not record.frames:
         return None
-    gate = Gate.after(capture, None, root)
+    gate = gate or Gate.after(capture, None, root)
     if not isinstance(blessed := gate.reference, Blessed):
         return None
     old = blessed.record

@@ -1,7 +1,6 @@
 """The kept clip of a visual scene, which is its reference and so may lose next to nothing."""
 
 import io
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -10,7 +9,7 @@ import av
 
 from framegate.changes.visual import Tolerance, is_coded, visual_match
 from framegate.errors import GoldenError
-from framegate.files import writing
+from framegate.files import as_a_file
 from framegate.golden.capture import Capture, gate_digest
 from framegate.golden.kept import kept, pixels_of
 from framegate.golden.kept_encoder import KeptEncoder
@@ -61,9 +60,7 @@ def _share_of_its_error(content: bytes, capture: Capture) -> float:
 
 @contextmanager
 def opened(content: bytes, size: Size) -> Iterator[Clip]:
-    with tempfile.TemporaryDirectory(prefix="framegate-", ignore_cleanup_errors=True) as folder:
-        with writing(folder):
-            (path := Path(folder, "clip.mkv")).write_bytes(content)
+    with as_a_file("clip.mkv", content) as path:
         yield open_kept(path, size)
 
 

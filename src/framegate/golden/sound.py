@@ -1,13 +1,12 @@
 """The sound that a bless keeps: reading it back, and saying what a new one changes."""
 
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from framegate.errors import FramegateError, GoldenError
-from framegate.files import writing
+from framegate.files import as_a_file
 from framegate.golden.record import BlessedSound, BlessRecord
 from framegate.golden.store import Goldens, blessed_builds, scene_folder, sound_name, verify_kept
 from framegate.media.clip import SoundPart
@@ -38,9 +37,7 @@ def opened(content: bytes, blessed: BlessedSound) -> Iterator["Soundtrack"]:
     """Open a kept sound that is not yet among the goldens."""
     from framegate.sound.soundtrack import Soundtrack
 
-    with tempfile.TemporaryDirectory(prefix="framegate-") as folder:
-        with writing(path := Path(folder) / "sound.webm"):
-            path.write_bytes(content)
+    with as_a_file("sound.webm", content) as path:
         yield Soundtrack([SoundPart(path)] * bool(blessed.tracks), blessed.tracks)
 
 

@@ -102,7 +102,7 @@ def proposal_for(render: Render) -> Blessing:
     spec, sound = render.spec, render.hearing.to_bless()
     record = _record(spec, render.capture, sound, render.delivered_in_full)
     record = structs.replace(record, noise=render.known_noise if record.frames else None)
-    blessing = standing(render.capture, record, spec.scene.pin, spec.root)
+    blessing = standing(render.capture, record, spec.scene.pin, spec.root, render.gate)
     return sound.added_to(
         blessing or prepare(render.capture, record, spec.root, spec.scene.keep_mb)
     )

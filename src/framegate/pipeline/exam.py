@@ -14,6 +14,7 @@ from msgspec import Struct, structs
 from framegate.changes.sides import frames_at
 from framegate.changes.visual import only_noise
 from framegate.compare.lever import why_no_trace
+from framegate.compare.scene_pair import passes_its_golden
 from framegate.errors import FramegateError, MutationError
 from framegate.golden.gate import tolerance_of
 from framegate.golden.reference import Rendered, references_for
@@ -125,7 +126,7 @@ class _Rig:
             second = judge(self._spec, clip, self._context).block
         unequal = [name for name, cell in first.cells.items() if second.cells.get(name) != cell]
         if first.provenance.source_pixels_sha256 != second.provenance.source_pixels_sha256:
-            self._noisy = self._spec.scene.match == "visual" and _matches_its_golden(second)
+            self._noisy = self._spec.scene.match == "visual" and passes_its_golden(second)
             return None if self._noisy else "two renders gave different pixels."
         return f"two runs gave different numbers for {', '.join(unequal)}." if unequal else None
 
@@ -147,7 +148,7 @@ class _Rig:
             return Unpulled(no_effect, str(error))
         except FramegateError as error:
             raise MutationError(f'lever "{lever.name}": {error}') from error
-        if self._noisy and lever.rerenders and _matches_its_golden(result.block):
+        if self._noisy and lever.rerenders and passes_its_golden(result.block):
             result = structs.replace(
                 result, block=_with_the_frames_of(self.baseline.block, result.block)
             )
@@ -168,12 +169,10 @@ class _Rig:
         old, new = (
             next(frames_at(clip, [index])).load() for clip in (blessed.clip_to_match(), self._clip)
         )
-        tolerance = tolerance_of(blessed.record, capture)
+        tolerance, place = tolerance_of(blessed.record, capture), plant.place(new, ignore)
 
         def is_caught(size: float) -> bool:
-            return not only_noise(
-                old, plant.planted(new, plant.place(new, ignore), size), tolerance, ignore
-            )
+            return not only_noise(old, plant.planted(new, place, size), tolerance, ignore)
 
         caught = list(takewhile(is_caught, plant.sizes))
         return plant.words.format(caught[-1]) if caught else None
@@ -252,10 +251,6 @@ class _Rig:
         if lever.side == "encode" and not lever.needs_own_encode and not self._clip.video:
             return "it has no video of its own"
         return None
-
-
-def _matches_its_golden(block: SceneBlock) -> bool:
-    return bool(block.provenance.golden and block.provenance.golden.identical)
 
 
 def _with_the_frames_of(baseline: SceneBlock, block: SceneBlock) -> SceneBlock:

@@ -93,9 +93,8 @@ class SourcePass:
         motion, looks = Motion(), self._digests.each(self._clip, look, self.spread)
         for (frame, seen), previous in with_previous(looks):
             if self.palette.palette and previous and seen is previous[1]:
-                tally_picture(
-                    seen.rgb, seen.steps, seen.luma, self.palette
-                )  # its colours count again
+                # A held frame's colours count again.
+                tally_picture(seen.rgb, seen.steps, seen.luma, self.palette)
             self.panel.add(motion.follow(seen.tally, seen.digest, seen.luma))
             if park:
                 park(frame if frame.stored else packed_frame(frame.name, pack(seen.rgb)))
