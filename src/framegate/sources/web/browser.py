@@ -15,6 +15,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from framegate.errors import FramegateError
+from framegate.threads import cores
 
 if TYPE_CHECKING:
     from playwright.async_api import Browser, Playwright
@@ -49,6 +50,7 @@ LAUNCH_ARGV = (
 # These change no pixel. They let framegate say when to paint, which macOS does not support.
 _PACING_ARGV = ("--enable-begin-frame-control", "--run-all-compositor-stages-before-draw")
 CAN_BE_PACED = sys.platform != "darwin"
+_MOST_RASTER_THREADS = 4  # Chromium's own limit
 _CLOSING_SECONDS = 5
 
 
@@ -184,9 +186,10 @@ def require_playwright() -> None:
 @contextmanager
 def launched(named: str | None, paced: bool = False) -> Iterator[Chromium]:
     require_playwright()
-    chromium = Chromium()
+    # By itself Chromium draws tiles on half of the cores, and the rest would only wait for it.
+    chromium, threads = Chromium(), f"--num-raster-threads={min(cores(), _MOST_RASTER_THREADS)}"
     try:
-        chromium.call(chromium.launch(named, LAUNCH_ARGV + _PACING_ARGV * paced))
+        chromium.call(chromium.launch(named, (*LAUNCH_ARGV, *_PACING_ARGV * paced, threads)))
         yield chromium
     finally:
         chromium.close()

@@ -42,13 +42,14 @@ class PacedScreen(Screen):
         super().__init__(devtools)
         self._turn = turn
         self._wanted = asyncio.Event()
+        self._must_draw = False  # a request asks for more than a layout
         self._png = b""
         self._repeated = False  # the last two screenshots were equal
         self._current = False  # nothing has been redrawn since the last one
 
     async def start(self) -> None:
         await self._paint()
-        self._devtools.on("Runtime.bindingCalled", lambda _: self._wanted.set())
+        self._devtools.on("Runtime.bindingCalled", self._on_request)
         await self._devtools.send("Performance.enable")
         await self._devtools.send("Runtime.enable")
         await self._devtools.send("Runtime.addBinding", {"name": "framegateRequestPaint"})
@@ -85,6 +86,10 @@ class PacedScreen(Screen):
         metrics = (await self._devtools.send("Performance.getMetrics"))["metrics"]
         return [each["value"] for each in metrics if each["name"] in _WORK]
 
+    def _on_request(self, call: dict[str, Any]) -> None:
+        self._must_draw |= call["payload"] == "draw"
+        self._wanted.set()
+
     async def _paint_on_request(self) -> None:
         """A page that stalls is painted too, in case that is what it waits for."""
         while True:
@@ -96,8 +101,10 @@ class PacedScreen(Screen):
                     # A page that is busy would hold up the paints of all others.
                     await self._devtools.send("Runtime.evaluate", {"expression": "0"})
                 if self.stalled or self._wanted.is_set():
+                    only_layout = self._wanted.is_set() and not self._must_draw
                     self._wanted.clear()
-                    await self._paint()
+                    self._must_draw = False
+                    await self._paint(noDisplayUpdates=only_layout)
 
     async def _paint(self, **options: Any) -> str | None:
         """A paint cannot be called off, so it keeps its turn even if the caller is cancelled."""

@@ -36,7 +36,7 @@ function takeControl({ knobs, ready, seek }) {
     await runTimers(clock.now);
     await media.finish();
     const changed = content.load();
-    if (animations.needPaint() || changed || animated) await realPaint();
+    if (animations.needPaint() || changed || animated) await realLayout();
     animated = false;
     content.load();
     await runTimers(clock.now);

@@ -4,17 +4,22 @@ const realTimeout = setTimeout.bind(window);
 const realAnimationFrame = requestAnimationFrame.bind(window);
 
 /** Where framegate paces the browser (screen.py), it paints only on request. */
-const requestPaint = () => window.framegateRequestPaint?.("");
+const requestPaint = (what = "draw") => window.framegateRequestPaint?.(what);
 
 /** Wait a moment for something that may need a paint to go on. */
 const realDelay = (ms) => new Promise((resolve) => realTimeout(resolve, ms)).then(requestPaint);
 
-/** Let the browser lay out and paint, and so send observers and animations their events. */
-function realPaint() {
-  const painted = new Promise((resolve) => realAnimationFrame(() => realTimeout(resolve)));
-  requestPaint();
-  return painted;
+function realFrame(what) {
+  const done = new Promise((resolve) => realAnimationFrame(() => realTimeout(resolve)));
+  requestPaint(what);
+  return done;
 }
+
+/** Let the browser lay out, and so send observers and animations their events. */
+const realLayout = () => realFrame("lay out");
+
+/** Let it draw as well, which decoders and canvases in workers wait for. */
+const realPaint = () => realFrame("draw");
 
 /** Report a problem as an uncaught error, which ends the render. */
 const fail = (message) => reportError(Object.assign(new Error(message), { name: "framegate" }));
