@@ -200,6 +200,28 @@ def test_the_digest_covers_type_and_shape():
     assert pixels_sha256(pixels.reshape(2, 2, 3)) == known != pixels_sha256(pixels.reshape(1, 4, 3))
 
 
+@pytest.mark.parametrize("large_fields", [2, 12])
+def test_colours_are_counted_exactly_beyond_65535_pixels(large_fields):
+    random, palette = np.random.default_rng(large_fields), PaletteCounter([(0, 0, 0)])
+    rgb = random.integers(0, 4, (400, 400, 3), np.uint8) * 80
+    for field in range(large_fields):
+        rgb[25 * field : 25 * field + 25] = (field, 0, 0)
+    times = 2**16 // (25 * 400) + 1
+    off = sum(
+        tally_picture(rgb, *steps_and_luma(rgb), palette).off_palette_px for _ in range(times)
+    )
+    counts = Counter(map(bytes, rgb.reshape(-1, 3)))
+    assert off == times * (400 * 400 - counts.pop(bytes(3)))
+    strays = sorted((-times * n, "#" + colour.hex()) for colour, n in counts.items())
+    assert [(-each.count, each.hex) for each in palette.commonest_strays()] == strays[:10]
+
+
+def test_the_colours_of_a_large_grainy_frame_do_not_count_towards_the_next():
+    rgb = np.random.default_rng(0).integers(0, 40, (400, 400, 3), np.uint8)
+    found = [tally_picture(rgb, *steps_and_luma(rgb), PaletteCounter([])).colours for _ in "ab"]
+    assert found == [len(set(map(bytes, rgb.reshape(-1, 3))))] * 2
+
+
 def test_an_off_palette_colour_names_the_two_that_it_blends():
     palette = PaletteCounter(PALETTE)
     rgb = np.array([[[228, 142, 158]] * 2 + [[0, 0, 255]]], np.uint8)

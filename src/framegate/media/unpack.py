@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from framegate.errors import FramegateError
 from framegate.media.arrays import with_colour_channels
 from framegate.model.spec import Matrix
+from framegate.pixels.canonical import interleaved
 from framegate.pixels.convert import to_rgb
 from framegate.pixels.frame import Pixels
 from framegate.pixels.planes import Plane, PlaneFormat, Planes
@@ -104,7 +105,7 @@ def pixels_of(frame: VideoFrame, plane_format: PlaneFormat) -> Pixels:
         return np.dstack([rgb, _rescaled(_samples(frame, 3), depth, np.uint8)])
     if len(frame.planes) == channels and depth >= 8:
         planes = [_samples(frame, component.plane) for component in frame.format.components]
-        samples = _rescaled(np.dstack(planes), depth, np.uint8 if depth == 8 else np.uint16)
+        samples = _rescaled(interleaved(planes), depth, np.uint8 if depth == 8 else np.uint16)
         limited_grey = channels == 1 and frame.color_range == ColorRange.MPEG
         return with_colour_channels(_expanded(samples) if limited_grey else samples)
     packed = [["rgb24", "rgba"], ["rgb48le", "rgba64le"]][depth > 8][has_alpha(frame)]

@@ -23,8 +23,9 @@ class PaletteCounter:
 
     def __init__(self, palette: Iterable[Colour]) -> None:
         self.palette = sorted(set(palette))
-        self._packed = np.array([int.from_bytes(bytes(each)) for each in self.palette], np.int64)
+        self._packed = [int.from_bytes(bytes(each)) for each in self.palette]
         self._counts = ColourCounts() if self.palette else None
+        self._on_palette = 0
         self._lock = threading.Lock()
 
     def add(self, stretches: Stretches, pixels: int) -> tuple[int, int]:
@@ -32,9 +33,9 @@ class PaletteCounter:
         if self._counts is None:
             return 0, 0
         with self._lock:
-            before = self._counts.of(self._packed)
             self._counts.add(stretches)
-            return pixels, pixels - (self._counts.of(self._packed) - before)
+            before, self._on_palette = self._on_palette, sum(map(self._counts.of, self._packed))
+            return pixels, pixels - (self._on_palette - before)
 
     def commonest_strays(self) -> list[OffPaletteColour]:
         strays: list[OffPaletteColour] = []

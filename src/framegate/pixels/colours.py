@@ -1,17 +1,17 @@
 """Counting colours. A colour is packed as 0xRRGGBB."""
 
 import threading
-from typing import NamedTuple
+from collections import Counter
+from heapq import nlargest
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from framegate.pixels.convert import Line
 from framegate.pixels.frame import Bytes
-from framegate.pixels.jit import kernel
+from framegate.pixels.jit import kernel, step
 from framegate.pixels.masks import RIGHT, positions, room_for_positions
-
-Counts = NDArray[np.int64]
 
 _scratch = threading.local()  # clearing a table of all colours costs more than a small frame
 
@@ -38,32 +38,33 @@ def distinct_colours(stretches: Stretches) -> tuple[int, int]:
 
 
 class ColourCounts:
-    """Pixels of each colour over many frames. Memory is touched only for colours that occur."""
+    """Pixels of each colour over many frames, in a table small enough to stay near the cache."""
 
     def __init__(self) -> None:
-        self._page_of = np.zeros(2**20, np.uint32)  # sixteen blues share a page; page 0 stays empty
-        self._pages = np.zeros((2**20 + 1, 16), np.int64)
-        self._used = 0
+        self._remainders = np.zeros(2**24, np.uint16)
+        self._carries: Counter[int] = Counter()  # how often a colour's entry has overflowed
 
     def add(self, stretches: Stretches) -> None:
-        self._used = _tally(*stretches, self._page_of, self._pages, self._used)
+        carried = np.empty_like(stretches.colours)
+        self._carries.update(carried[: _tally(*stretches, self._remainders, carried)].tolist())
 
-    def of(self, colours: Counts) -> int:
-        return int(self._pages[self._page_of[colours >> 4], colours & 15].sum())
+    def of(self, colour: int) -> int:
+        return self._carries[colour] << 16 | self._remainders.item(colour)
 
     def commonest(self, most: int) -> list[tuple[int, int]]:
         """Return colours with their counts, commonest first; the lower colour wins a tie."""
-        best: list[tuple[int, int]] = []
-        occupied = np.flatnonzero(self._page_of)
-        for start in range(0, len(occupied), 2**14):
-            groups = occupied[start : start + 2**14]
-            counts = self._pages[self._page_of[groups]].ravel()
-            floor = best[-1][1] if len(best) == most else 0
-            rivals = np.flatnonzero(counts > floor)
-            top = rivals[np.argsort(-counts[rivals], kind="stable")[:most]]
-            best += [(int(groups[at >> 4] << 4 | at & 15), int(counts[at])) for at in top]
-            best = sorted(best, key=lambda entry: -entry[1])[:most]
-        return best
+        rivals = set(self._carries)
+        if len(rivals) < most:
+            # The highest entries lie in the rows with the highest peaks.
+            rows = self._remainders.reshape(2**12, -1)
+            for row in _highest(rows.max(axis=1), most):
+                rivals.update(row << 12 | column for column in _highest(rows[row], most))
+        return [(each, self.of(each)) for each in nlargest(most, sorted(rivals), self.of)]
+
+
+def _highest(counts: NDArray[np.uint16], most: int) -> list[int]:
+    """Return the places of the highest counts above zero. The earlier one wins a tie."""
+    return [int(at) for at in np.argsort(~counts, kind="stable")[:most] if counts[at]]
 
 
 @kernel
@@ -73,18 +74,30 @@ def _stretches(
     height, width = steps.shape
     count = 0
     for row in range(height):
-        line, step, edge, last = rgb[row], steps[row], edges[row], -1
+        line, ways, edge, last = rgb[row], steps[row], edges[row], -1
+        breaks = np.uint16(0)
         for x in range(width):
-            flags[x] = step[x] & RIGHT | edge[x]
+            flags[x] = ways[x] & RIGHT | edge[x]
+            breaks = np.uint16(breaks + flags[x])
+        if breaks > width // 2:  # grain or a gradient: each pixel by itself is done sooner
+            each_colour, each_length = colours[count:], lengths[count:]
+            for x in range(width):
+                each_colour[x], each_length[x] = _packed(line, x, edge), 1
+            count += width
+            continue
         flags[width - 1] = 1
         ends = positions(flags, found)
         for index in range(ends):
             end, at = found[index], np.uint64(count + index)
-            pixel = line[3 * end : 3 * end + 3]
-            colours[at] = pixel[0] << 17 | pixel[1] << 9 | pixel[2] << 1 | edge[end]
+            colours[at] = _packed(line, end, edge)
             lengths[at], last = end - last, end
         count += ends
     return count
+
+
+@step
+def _packed(line: Bytes, x: int, edge: Bytes) -> Any:
+    return np.uint32(line[3 * x] << 17 | line[3 * x + 1] << 9 | line[3 * x + 2] << 1 | edge[x])
 
 
 @kernel
@@ -94,20 +107,27 @@ def _distinct(colours: Line, seen: Line) -> tuple[int, int]:
     for colour in colours:
         word, shift = colour >> 6, np.uint64(colour & 62)
         bits = np.uint64(1 | (colour & 1) << 1)
-        new = int(np.int64(bits & ~(seen[word] >> shift)))
-        anywhere, on_edges = anywhere + (new & 1), on_edges + (new >> 1)
-        seen[word] |= bits << shift
-    for colour in colours:
-        seen[colour >> 6] = 0
+        new = np.int64(bits & ~(seen[word] >> shift))
+        if new:
+            anywhere += int(new & 1)
+            on_edges += int(new >> 1)
+            seen[word] |= bits << shift
+    if colours.size > seen.size // 4:
+        seen[:] = 0
+    else:
+        for colour in colours:
+            seen[colour >> 6] = 0
     return anywhere, on_edges
 
 
 @kernel
-def _tally(colours: Line, lengths: Line, page_of: Line, pages: Counts, used: int) -> int:
+def _tally(colours: Line, lengths: Line, remainders: Line, carried: Line) -> int:
+    """List the colours whose entries overflow, and return their number."""
+    count = 0
     for index in range(colours.size):
-        group, blue = np.uint64(colours[index] >> 5), np.uint64(colours[index] >> 1 & 15)
-        if page_of[group] == 0:
-            used += 1
-            page_of[group] = used
-        pages[page_of[group], blue] += lengths[index]
-    return used
+        colour = np.uint32(colours[index] >> 1)
+        remainders[colour] = total = remainders[colour] + lengths[index]
+        if total >> 16:
+            carried[count] = colour
+            count += 1
+    return count

@@ -48,19 +48,34 @@ def _predicted_row(kind: int, deltas: Bytes, above: Bytes, channels: int, row: B
 @step
 def _predicted_run(kind: int, deltas: Bytes, above: Bytes, channels: int, row: Bytes) -> None:
     """`above` and `row` start one pixel before `deltas`."""
-    up, out = above[channels:], row[channels:]
     if kind == _PAETH and _repeats_above(deltas, above, channels, row):
+        up, out = above[channels:], row[channels:]
         for x in range(deltas.size):
             out[x] = up[x]
-    elif kind == _PAETH:
-        for x in range(deltas.size):
-            out[x] = deltas[x] + _paeth(np.int32(row[x]), np.int32(up[x]), np.int32(above[x]))
-    elif kind == _SUB:
-        for x in range(deltas.size):
-            out[x] = deltas[x] + row[x]
-    else:
-        for x in range(deltas.size):
-            out[x] = deltas[x] + (row[x] + up[x] >> 1)
+        return
+    # The pixel to the left stays in registers. In RGB, `last` is blue once more.
+    last = np.uint64(channels - 1)
+    red, green, blue, alpha = row[0], row[1], row[2], row[last]
+    for pixel in range(deltas.size // channels):
+        at = np.uint64(pixel * channels)
+        red = _restored(kind, red, deltas, above, at, channels, row)
+        green = _restored(kind, green, deltas, above, at + np.uint64(1), channels, row)
+        blue = _restored(kind, blue, deltas, above, at + np.uint64(2), channels, row)
+        if channels == 4:
+            alpha = _restored(kind, alpha, deltas, above, at + last, channels, row)
+
+
+@step
+def _restored(
+    kind: int, left: Any, deltas: Bytes, above: Bytes, at: Any, channels: int, row: Bytes
+) -> Any:
+    here = at + np.uint64(channels)
+    if kind == _PAETH:
+        left = np.uint8(_paeth(np.int32(left), np.int32(above[here]), np.int32(above[at])))
+    elif kind == _AVERAGE:
+        left = np.uint8(left + above[here] >> 1)
+    row[here] = sample = np.uint8(deltas[at] + left)
+    return sample
 
 
 @step
