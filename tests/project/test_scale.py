@@ -137,6 +137,24 @@ def test_frames_whose_bytes_are_unchanged_are_not_hashed_again(corpus, monkeypat
     assert numbers_of(framegate.run(root=root)) == plain
 
 
+def test_a_changed_scene_is_measured_as_it_renders_and_not_read_twice(blessed, monkeypatch):
+    framegate.run(root=blessed)
+    edit(blessed / "scene.py", "(20, 160, 70)", "(20, 100, 70)")
+    hashed, of = [], digests.Digests._of
+    monkeypatch.setattr(digests.Digests, "_of", lambda *given: hashed.append(1) or of(*given))
+    row = framegate.run(root=blessed).row
+    assert len(hashed) == row.scenes["slide"].provenance.n_frames + 1
+
+
+def test_undoing_an_edit_finds_the_earlier_measurements(blessed, monkeypatch):
+    before = numbers_of(framegate.run(root=blessed))
+    edit(blessed / "scene.py", "(20, 160, 70)", "(20, 100, 70)")
+    framegate.run(root=blessed)
+    edit(blessed / "scene.py", "(20, 100, 70)", "(20, 160, 70)")
+    monkeypatch.setattr(measurements, "SourcePass", None)
+    assert numbers_of(framegate.run(root=blessed)) == before
+
+
 def test_the_cache_hides_no_edit_of_a_file_that_keeps_its_size_and_time(tmp_path):
     root = write_project(tmp_path, '[scenes.slide]\nframes = "out"')
     frames, file = slide_frames(), root / "out/frame_007.bmp"

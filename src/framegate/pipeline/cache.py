@@ -10,7 +10,7 @@ from typing import TypeVar
 
 import imagecodecs
 import PIL
-from msgspec import msgpack
+from msgspec import Struct, msgpack
 
 from framegate.cache import measurements
 from framegate.media.clip import Clip, once
@@ -22,6 +22,16 @@ from framegate.pipeline.measurements import Measurements, measure_clip
 
 Value = TypeVar("Value")
 
+_RECENT_CLIPS = 8  # so that undoing an edit, or going back to a branch, finds its measurements
+_OUTLINE_DIGITS = 4
+
+
+class _Recent(Struct):
+    """What earlier runs of a scene, with the same settings, saw."""
+
+    memo: Memo  # of the last run
+    clips: list[str]  # the first digits of each frame's digest; only a hint of what is stored
+
 
 def cached_measurements(
     clip: Clip,
@@ -31,29 +41,44 @@ def cached_measurements(
     *,
     pictures: bool,
 ) -> tuple[Digests, Measurements, str]:
-    """Hash the frames first, and measure them only if they turn out to be new.
+    """Hash the frames, and measure them only once they turn out to be new.
 
     The clip can be read again for as long as its buffer `has_room`. The key is returned too.
     """
     store = measurements(spec.root)
     settings = _all_but_the_pixels(clip, spec, pictures)
-    memo_key = settings + _decoding(spec)
-    known: Memo = {}
-    # Hashing first is a second pass over the frames, worth it only if nothing else has changed.
-    if (memo := store.read(memo_key)) is not None:
-        known = msgpack.decode(memo, type=Memo)
-        frames = takewhile(lambda _: has_room(), clip.frames())
-        digests = Digests(spec.scene, consumer, known).add_all(replace(clip, frames=once(frames)))
-        if has_room() and (stored := store.read(key := settings + digests.clip)):
-            if digests.memo != known:
-                store.write(memo_key, msgpack.encode(digests.memo))
-            return digests, msgpack.decode(stored, type=Measurements), key
-        known |= digests.memo
-    digests = Digests(spec.scene, consumer, known)
-    found = measure_clip(clip, spec, digests, pictures=pictures)
-    store.write(key := settings + digests.clip, msgpack.encode(found))
-    store.write(memo_key, msgpack.encode(digests.memo))
-    return digests, found, key
+    recent_key = settings + _decoding(spec)
+    before = store.read(recent_key)
+    recent = msgpack.decode(before, type=_Recent) if before else _Recent({}, [])
+    digests, stored = Digests(spec.scene, consumer, recent.memo), None
+    if _hashed_to_the_end(digests, clip, recent.clips, has_room):
+        stored = store.read(settings + digests.clip)
+    if stored:
+        found = msgpack.decode(stored, type=Measurements)
+    else:
+        digests = Digests(spec.scene, consumer, recent.memo | digests.memo)
+        found = measure_clip(clip, spec, digests, pictures=pictures)
+        store.write(settings + digests.clip, msgpack.encode(found))
+    outline = "".join(digest[:_OUTLINE_DIGITS] for digest in digests.source)
+    clips = list(dict.fromkeys([outline, *recent.clips]))[:_RECENT_CLIPS]
+    if (now := _Recent(digests.memo, clips)) != recent:
+        store.write(recent_key, msgpack.encode(now))
+    return digests, found, settings + digests.clip
+
+
+def _hashed_to_the_end(
+    digests: Digests, clip: Clip, outlines: list[str], has_room: Callable[[], bool]
+) -> bool:
+    """Stop at the first frame that no recent clip has there, so that measuring can begin."""
+    if not outlines:
+        return False
+    frames = once(takewhile(lambda _: has_room(), clip.frames()))
+    seen = digests.each(replace(clip, frames=frames), lambda found, _: found.source)
+    for index, (_, digest) in enumerate(seen):
+        start, at = digest[:_OUTLINE_DIGITS], index * _OUTLINE_DIGITS
+        if not (outlines := [each for each in outlines if each.startswith(start, at)]):
+            return False
+    return has_room()
 
 
 def cached(root: Path, key: str, kind: type[Value], compute: Callable[[], Value]) -> Value:
