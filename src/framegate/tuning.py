@@ -20,9 +20,7 @@ def tune_process() -> None:
     gc.set_threshold(50_000)
     # OpenBLAS's idle threads spin. Renderers get `os.environ`, which this leaves as it is.
     os.putenv("OPENBLAS_NUM_THREADS", "1")
-    if sys.platform == "linux":
-        with suppress(AttributeError):  # only glibc has these
-            _keep_frame_buffers()
+    _keep_frame_buffers()
 
 
 def leave(status: int) -> NoReturn:
@@ -33,9 +31,19 @@ def leave(status: int) -> NoReturn:
     os._exit(status)
 
 
+def release_freed_memory() -> None:
+    """Hand back what a stage has freed. The next one needs blocks of other sizes."""
+    _call_glibc("malloc_trim", 0)
+
+
 def _keep_frame_buffers() -> None:
     """glibc hands large blocks back to the system at once, and each frame would fault them in."""
-    mallopt = ctypes.CDLL(None).mallopt
-    mallopt(_M_MMAP_THRESHOLD, 32 * 2**20)
-    mallopt(_M_TRIM_THRESHOLD, 256 * 2**20)
-    mallopt(_M_ARENA_MAX, 1)
+    _call_glibc("mallopt", _M_MMAP_THRESHOLD, 32 * 2**20)
+    _call_glibc("mallopt", _M_TRIM_THRESHOLD, 256 * 2**20)
+    _call_glibc("mallopt", _M_ARENA_MAX, 1)
+
+
+def _call_glibc(name: str, *arguments: int) -> None:
+    if sys.platform == "linux":
+        with suppress(AttributeError):  # other C libraries lack these functions
+            getattr(ctypes.CDLL(None), name)(*arguments)

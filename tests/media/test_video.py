@@ -1,4 +1,6 @@
+import gc
 import struct
+import weakref
 from fractions import Fraction
 
 import av
@@ -178,6 +180,17 @@ def test_a_name_is_only_a_name(tmp_path, monkeypatch, name):
     write_clip(tmp_path / "v.mp4", FRAMES, "libx264", "yuv420p").rename(tmp_path / name)
     monkeypatch.chdir(tmp_path)
     assert len(pictures_of((tmp_path / name).relative_to(tmp_path))) == 8
+
+
+def test_a_video_that_is_left_halfway_is_freed_without_the_garbage_collector(tmp_path):
+    gc.disable()
+    try:
+        with open_video(write_clip(tmp_path / "v.mp4", FRAMES, "libx264", "yuv420p")) as video:
+            left = weakref.ref(video)
+        del video
+        assert left() is None
+    finally:
+        gc.enable()
 
 
 def test_a_file_with_only_sound_is_refused(tmp_path):

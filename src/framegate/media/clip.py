@@ -114,7 +114,8 @@ class FrameBuffer:
             else:
                 self.whole = self.has_room
                 if self.whole:
-                    self._kept.append(self._written(frame))
+                    frame = self._written(frame)  # whoever holds on to it then holds no bytes
+                    self._kept.append(frame)
                 yield frame
 
     def _written(self, frame: Frame) -> Frame:

@@ -21,9 +21,12 @@ from framegate.errors import FramegateError
 from framegate.media.info import Picture, VideoInfo, statement_in
 from framegate.media.unpack import frame_of, pix_fmt_of, planes_of
 from framegate.pixels.planes import PlaneFormat, Planes
+from framegate.tuning import release_freed_memory
 
 _BT709 = _LIMITED = 1
 _FRAMES_QUEUED = 2  # enough that x264 never waits for the caller
+# x264's aligned blocks leave gaps in the heap, and passing frames would touch them all in time.
+_FRAMES_BETWEEN_RELEASES, _LARGE = 4, 1_000_000  # the latter in pixels
 
 
 def x264_argv(crf: int) -> list[str]:
@@ -88,6 +91,8 @@ class OwnEncode:
         packets = self._packets(planes)
         frames = chain.from_iterable(map(decoder.decode, chain(packets, [None])))
         for index, frame in enumerate(frames):
+            if index % _FRAMES_BETWEEN_RELEASES == 0 and frame.width * frame.height > _LARGE:
+                release_freed_memory()
             yield Picture(planes_of(frame, self.plane_format), index / self._rate)
         self._weigh_file()
 

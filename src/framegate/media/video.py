@@ -49,7 +49,9 @@ def open_video(
 ) -> Iterator["Video"]:
     """Open a local video. Pictures with alpha are flattened on `matte`."""
     with open_container(path) as container:
-        yield Video(path, container, picture_stream(container, path, first=first_stream), matte)
+        stream = picture_stream(container, path, first=first_stream)
+        with closing(Video(path, container, stream, matte)) as video:
+            yield video
 
 
 @contextmanager
@@ -93,7 +95,11 @@ class Video:
         tags = _tags_for_players(first, container_tags, stream)
         self._played_format = unpack.plane_format_of(first, path, tags) if yuv else _RGB_AS_PLANES
         self.info = self._describe(first, tags)
-        self._frames = chain([first], decoded)
+        self._frames: Iterator[VideoFrame] = chain([first], decoded)
+
+    def close(self) -> None:
+        """Free the decoder's pictures now. A pass that is left halfway refers back to its video."""
+        self._frames = iter(())
 
     def frames(self) -> Iterator[VideoFrame]:
         """Yield FFmpeg's own frames, for `unpack`."""

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
@@ -13,6 +13,7 @@ from framegate.pixels.frame import Frame
 from framegate.quota import free_bytes
 from framegate.sources.resources import SharedResources
 from framegate.sources.scene import open_scene
+from framegate.tuning import release_freed_memory
 
 Reserve = Callable[[int], AbstractContextManager[None]]
 
@@ -78,10 +79,15 @@ class RunContext:
         """Return a clip whose reading shows progress, and stops when the run is interrupted."""
         return replace(clip, frames=lambda: self._watched(clip, label))
 
-    def room_for(self, clip: Clip) -> AbstractContextManager[None]:
+    @contextmanager
+    def room_for(self, clip: Clip) -> Iterator[None]:
         """Wait until the machine has the memory to measure this beside the other scenes."""
-        need = clip.pixels * _BYTES_PER_PIXEL
-        return nullcontext() if need < _UNCOUNTED_BYTES else self.reserved(need)
+        if (need := clip.pixels * _BYTES_PER_PIXEL) < _UNCOUNTED_BYTES:
+            yield
+            return
+        with self.reserved(need):
+            yield
+            release_freed_memory()
 
     def _watched(self, clip: Clip, label: str) -> Iterator[Frame]:
         done = 0

@@ -18,7 +18,7 @@ from framegate.model.delivery import Quality
 from framegate.model.notation import DEFAULT_RATE, parse_colour
 from framegate.model.results import ReportAssets
 from framegate.model.row import Cell, Facts, Finding, OffPaletteColour
-from framegate.model.spec import SceneSpec
+from framegate.model.spec import Encode, SceneSpec
 from framegate.model.vocabulary import FALSIFYING, FindingKind
 from framegate.panel import masks_of
 from framegate.panel.encode_side import ENCODE_METRICS, PERCEPTUAL_METRICS, RATE_METRICS, FileSizes
@@ -78,7 +78,9 @@ def measure_clip(clip: Clip, spec: SceneSpec, digests: Digests, *, pictures: boo
         delivery, facts, found = video, pipeline_facts(video.info), damage.findings
     else:
         with OwnEncode(clip.size, rate or DEFAULT_RATE, spec.encode.crf) as encoder:
-            damage = weigh(round_trip(source, clip, encoder, spec.encode), encoder.info)
+            matched = round_trip(source, clip, encoder, spec.encode)
+            # Only a lever can give this encode a fault.
+            damage = weigh(matched, encoder.info, inspected=spec.encode != Encode())
         delivery, facts = encoder, own_encode_facts(encoder, spec.encode)
         found = [each for each in damage.findings if each.severity == "fault"]
 

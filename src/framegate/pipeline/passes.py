@@ -90,11 +90,12 @@ class SourcePass:
                 rgb, steps, to_planes(rgb, format), alpha_of(pixels), digests.source, luma, tally
             )
 
-        motion, looks = Motion(), self._digests.each(self._clip, look, self.spread)
-        for (frame, seen), previous in with_previous(looks):
-            if self.palette.palette and previous and seen is previous[1]:
+        motion, last_tally = Motion(), None
+        for frame, seen in self._digests.each(self._clip, look, self.spread):
+            if self.palette.palette and seen.tally is last_tally:
                 # A held frame's colours count again.
                 tally_picture(seen.rgb, seen.steps, seen.luma, self.palette)
+            last_tally = seen.tally
             self.panel.add(motion.follow(seen.tally, seen.digest, seen.luma))
             if park:
                 park(frame if frame.stored else packed_frame(frame.name, pack(seen.rgb)))
@@ -165,16 +166,20 @@ def damage_of(
     *,
     pictures: bool,
     spread: Spread,
+    inspected: bool = True,
 ) -> Damage:
+    """Unless it is `inspected`, the delivery is only measured, and has no findings."""
     panel, meter = Accumulator(ENCODE_METRICS), QualityMeter(info.size, scene.ignore)
     inspector = Inspector(info, rate, parse_colour(scene.matte), scene.ignore)
     chooser, last_duration = PictureChooser(), None
     with inspector, Scorer(info, scene.metrics) as scorer:
-        work, pixels = partial(_look, inspector, meter), info.size[0] * info.size[1]
+        work = partial(_look, inspector if inspected else None, meter)
+        pixels = info.size[0] * info.size[1]
         for (shown, picture), pair, glance, errors, tally in spread(
             work, with_previous(enumerate(matched))
         ):
-            inspector.add(glance)
+            if glance:
+                inspector.add(glance)
             meter.add(errors)
             last_duration = picture.duration if picture else last_duration
             if tally and (planes := _both(pair)):
@@ -185,16 +190,16 @@ def damage_of(
                     pair,
                     shown.again if shown else None,
                     tally.squared_error / pixels if tally else 0,
-                    glance.regions,
+                    glance.regions if glance else (),
                 )
-        findings = inspector.findings(last_duration)
+        findings = inspector.findings(last_duration) if inspected else []
         return Damage(
             panel,
             findings,
             scorer.scores(),
             chooser.pictures(findings),
             meter.quality(),
-            inspector.span_notes(),
+            inspector.span_notes() if inspected else (),
         )
 
 
@@ -209,16 +214,16 @@ def inspect_alone(video: Video, rate: Fraction | None, scene: Scene) -> Damage:
 
 
 def _look(
-    inspector: Inspector,
+    inspector: Inspector | None,
     meter: QualityMeter,
     neighbours: tuple[tuple[int, Matched], tuple[int, Matched] | None],
-) -> tuple[Matched, FramePair, Glance, TileErrors | None, EncodeTally | None]:
+) -> tuple[Matched, FramePair, Glance | None, TileErrors | None, EncodeTally | None]:
     (index, (shown, picture)), before = neighbours
     pair, previous = _pair(index, (shown, picture)), before and _pair(*before)
     planes, tally = _both(pair), None
     if shown and planes:
         tally = tally_pair(shown.rgb, shown.steps, planes, _both(previous))
-    glance = inspector.look(pair, shown.alpha if shown else None)
+    glance = inspector.look(pair, shown.alpha if shown else None) if inspector else None
     return (shown, picture), pair, glance, meter.look(pair), tally
 
 

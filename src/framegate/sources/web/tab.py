@@ -5,7 +5,7 @@ import json
 import time
 from collections.abc import Coroutine
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from importlib import resources
 from typing import Any, TypeVar
 
@@ -47,7 +47,6 @@ class Tab:
         self._turn = asyncio.Lock()
         self._unready = ""
         self._reads_canvas = self._scene.capture == "auto"
-        self._canvas = CanvasCopy(size[0] * scale, size[1] * scale)
         self._canvas_is_proven = False
         self._own_world: int | None = None
 
@@ -70,6 +69,10 @@ class Tab:
         if self._context:
             with suppress(Error):  # the browser may have died first
                 await self._context.close()
+
+    @cached_property
+    def _canvas(self) -> CanvasCopy:
+        return CanvasCopy(self._size[0] * self._scale, self._size[1] * self._scale)
 
     async def _create(self, chromium: Chromium, proxy: str) -> None:
         self._context = await chromium.browser.new_context(
