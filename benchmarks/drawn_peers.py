@@ -1,6 +1,6 @@
 """The plain loops that a check of a page or an SVG scene is timed beside. They judge nothing.
 
-python drawn_peers.py FILE FRAMES FPS
+python drawn_peers.py FILE FRAMES FPS [WIDTH HEIGHT]
 """
 
 import runpy
@@ -15,14 +15,14 @@ _SHOW = """(ms) => {
 }"""
 
 
-def screenshots(file: Path, times: list[float]) -> None:
+def screenshots(file: Path, times: list[float], width: int = 1920, height: int = 1080) -> None:
     from playwright.sync_api import sync_playwright
 
     from framegate.sources.web.browser import LAUNCH_ARGV, find_chromium
 
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=find_chromium(), args=LAUNCH_ARGV)
-        page = browser.new_page(viewport={"width": 1920, "height": 1080})
+        page = browser.new_page(viewport={"width": width, "height": height})
         page.add_init_script(_TAKE_FRAME_CALLBACKS)
         page.goto(file.as_uri())
         for t in times:
@@ -39,5 +39,9 @@ def resvg(file: Path, times: list[float]) -> None:
 
 
 if __name__ == "__main__":
-    scene, frames, fps = Path(sys.argv[1]), int(sys.argv[2]), int(sys.argv[3])
-    (resvg if scene.suffix == ".py" else screenshots)(scene, [n / fps for n in range(frames)])
+    scene, (frames, fps, *size) = Path(sys.argv[1]), map(int, sys.argv[2:])
+    times = [n / fps for n in range(frames)]
+    if scene.suffix == ".py":
+        resvg(scene, times)
+    else:
+        screenshots(scene, times, *size)

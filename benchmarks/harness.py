@@ -40,15 +40,18 @@ class Cost:
 
 
 def cost_of(command, *, cwd=None, env=None, status=0, repeat=3, before=None) -> Cost:
-    """Run a process `repeat` times; return its median time and its largest peak memory."""
-    costs = []
+    """Run a process `repeat` times; return its median time and its largest peak memory.
+
+    It must exit with `status`, or with one of them if that is a tuple.
+    """
+    costs, statuses = [], status if isinstance(status, tuple) else (status,)
     for _ in range(repeat):
         if before:
             before()
         timed = [sys.executable, "-S", "-c", _TIMER, *map(str, command)]
         done = subprocess.run(timed, cwd=cwd, env=os.environ | (env or {}), capture_output=True)
         ending, seconds, kilobytes = map(float, done.stdout.split())
-        if ending != status:
+        if ending not in statuses:
             said = done.stderr[-2000:].decode(errors="replace")
             raise RuntimeError(f"{command} exited with {ending:g}:\n{said}")
         costs.append(Cost(seconds, kilobytes / 1024))
