@@ -23,6 +23,8 @@ from framegate.model.difference import Difference, DifferenceKind, Noise
 from framegate.model.notation import Box, hex_of
 from framegate.pixels.matching_frames import Indices
 
+_Digests = tuple[Sequence[str], Sequence[str]]
+
 MOST_CHANGES = 20  # of content, and as many retimed regions
 _TAIL = 3  # frames over which a change may set in or die away too faintly to be found
 _MOST_FITTED = 40  # tracks that are tried for a retiming
@@ -33,7 +35,7 @@ def differences(
     after: Clip,
     *,
     rate: Fraction,
-    digests: tuple[Sequence[str], Sequence[str]],
+    digests: _Digests,
     ignore: Sequence[Box] = (),
     approximate: bool = False,
     visual: VisualMatch | None = None,
@@ -45,26 +47,50 @@ def differences(
     copy of those frames, and only what coding cannot explain is named. Given a `visual` match, the
     list leaves out whatever that forgave.
     """
-    if list(digests[0]) == list(digests[1]) or (visual and not visual.changed):
+    if list(digests[0]) == list(digests[1]):
         return []
-    coded = is_coded(before) or is_coded(after)
     if visual:
-        changed = set(visual.changed)
-        shown = [new if at in changed else digests[0][at] for at, new in enumerate(digests[1])]
-        rough = coded or visual.grainy
-        named = _named(before, after, rate, (digests[0], shown), ignore, rough, False)
-        return [each for each in named if _is_among(each, visual)] or [_unnamed(visual, rate)]
+        return _beyond_noise(before, after, rate, digests, ignore, visual)
     if approximate:
-        return _named(before, after, rate, digests, ignore, True, True)
-    # Only what a visual match would pass is called noise.
+        return _named(before, after, rate, digests, ignore, coded=True, approximate=True)
+    return _with_noise(before, after, rate, digests, ignore)
+
+
+def _beyond_noise(
+    before: Clip,
+    after: Clip,
+    rate: Fraction,
+    digests: _Digests,
+    ignore: Sequence[Box],
+    match: VisualMatch,
+) -> list[Difference]:
+    """Name only what a visual match found. The frames that it forgave count as unchanged."""
+    if not match.changed:
+        return []
+    (old, new), changed = digests, set(match.changed)
+    judged = old, [digest if at in changed else old[at] for at, digest in enumerate(new)]
+    rough = is_coded(before) or is_coded(after) or match.grainy
+    named = _named(before, after, rate, judged, ignore, coded=rough)
+    return [each for each in named if _is_among(each, match)] or [_unnamed(match, rate)]
+
+
+def _with_noise(
+    before: Clip, after: Clip, rate: Fraction, digests: _Digests, ignore: Sequence[Box]
+) -> list[Difference]:
+    """Name everything, but call it all noise only if a visual match would pass it."""
+    coded = is_coded(before) or is_coded(after)
     against = partial(visual_match, before, after, digests, Tolerance(coded), ignore)
     match = against(first_only=True)
     rough, noise = coded or match.grainy, None if match.changed else match.noise
-    named = [] if noise and rough else _named(before, after, rate, digests, ignore, rough, False)
-    kinds = [each.kind for each in named]
-    if noise and kinds != ["noise"] and (rough or {"noise", "redrawn"} & set(kinds)):
+    if noise and rough:
         return [_of_noise(noise, digests, rate, after)]
-    return [_unnamed(against(), rate)] if match.changed and set(kinds) <= {"noise"} else named
+    named = _named(before, after, rate, digests, ignore, coded=rough)
+    kinds = [each.kind for each in named]
+    if noise and kinds != ["noise"] and {"noise", "redrawn"} & set(kinds):
+        return [_of_noise(noise, digests, rate, after)]
+    if match.changed and set(kinds) <= {"noise"}:
+        return [_unnamed(against(), rate)]
+    return named
 
 
 def _is_among(difference: Difference, match: VisualMatch) -> bool:
@@ -79,9 +105,7 @@ def _unnamed(match: VisualMatch, rate: Fraction) -> Difference:
     return Difference("redrawn", (first, last), match.box, text, worst, worst)
 
 
-def _of_noise(
-    noise: Noise, digests: tuple[Sequence[str], Sequence[str]], rate: Fraction, after: Clip
-) -> Difference:
+def _of_noise(noise: Noise, digests: _Digests, rate: Fraction, after: Clip) -> Difference:
     differing = changed_frames(*digests)
     first, last = differing[0], differing[-1]
     text = sentences.of_noise(noise.peak, first, last, rate)
@@ -92,10 +116,11 @@ def _named(
     before: Clip,
     after: Clip,
     rate: Fraction,
-    digests: tuple[Sequence[str], Sequence[str]],
+    digests: _Digests,
     ignore: Sequence[Box],
+    *,
     coded: bool,
-    approximate: bool,
+    approximate: bool = False,
 ) -> list[Difference]:
     numbers: dict[str, int] = {}
     old, new = (

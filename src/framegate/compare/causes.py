@@ -8,7 +8,7 @@ from framegate.compare.scene_pair import ScenePair, passes_its_golden
 from framegate.model.comparison import MetricComparison, Refusal
 from framegate.model.row import UNKNOWN_BUILD, SceneBlock
 from framegate.model.verdict import FAIL, INCONCLUSIVE, OF_THE_DELIVERY, PASS, Problem
-from framegate.model.wording import one_line, shown, why_withheld
+from framegate.model.wording import first_few, one_line, shown, why_withheld
 
 _AUTHORED_KEYS = {
     "scene_contract_sha256", "resolution", "fps", "n_frames", "shot_order", "palette_hex",
@@ -74,9 +74,8 @@ def refusal_causes(pair: ScenePair) -> Iterator[Problem]:
 
 
 def changes_in_words(mismatches: list[Refusal], most: int = 4) -> str:
-    first = sorted(mismatches, key=lambda each: each.key not in _RATE_CONTROL)[:most]
-    more = f" and {len(mismatches) - most} more" if mismatches[most:] else ""
-    return ", ".join(map(_change_in_words, first)) + more
+    ordered = sorted(mismatches, key=lambda each: each.key not in _RATE_CONTROL)
+    return first_few(ordered, most, _change_in_words)
 
 
 def with_verdict(pair: ScenePair, verdict: str) -> list[str]:

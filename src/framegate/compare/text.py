@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from framegate.model.comparison import Comparison, MetricComparison
 from framegate.model.outcome import Outcome
 from framegate.model.verdict import Problem
-from framegate.model.wording import counted, listed, percent, shown
+from framegate.model.wording import counted, listed, percent, shown, untold
 
 _MOST_CAUSES = 30
 _REFUSALS = {"environment_differs", "scene_differs", "metric_refused"}
@@ -20,10 +20,7 @@ def format_comparison(comparison: Comparison, *, heading: str = "", verbose: boo
     if len(causes) > _MOST_CAUSES:  # refusals must not crowd out a failure
         causes = comparison.causes
     told = [line for cause in causes[:_MOST_CAUSES] for line in _cause_lines(comparison, cause)]
-    if len(causes) > _MOST_CAUSES:
-        told.append(
-            f"… and {counted(len(causes) - _MOST_CAUSES, 'more cause')}; --json lists them all"
-        )
+    told += untold(causes, _MOST_CAUSES)
     paragraphs = [
         [heading or headline(comparison)],
         told,

@@ -15,7 +15,7 @@ from framegate.model.delivery import (
     Quality,
 )
 from framegate.model.notation import Box
-from framegate.model.wording import named_frames, shown
+from framegate.model.wording import first_few, named_frames, shown
 
 Cells = NDArray[np.float64]  # periods × rows × columns of tiles
 Chosen = NDArray[np.bool_]
@@ -201,9 +201,8 @@ class Weighing:
         old, new = self._blessed.settings, self._today.settings
         keys = [key for key in sorted(old.keys() & new.keys()) if old[key] != new[key]]
         keys.sort(key=lambda key: key not in (*_QUANTISERS, *_BUDGETS))
-        told = [f"{shown(key)} {shown(old[key])} → {shown(new[key])}" for key in keys[:most]]
-        more = f" and {len(keys) - most} more" if keys[most:] else ""
-        return f" ({', '.join(told)}{more})" if keys else ""
+        told = [f"{shown(key)} {shown(old[key])} → {shown(new[key])}" for key in keys]
+        return f" ({first_few(told, most, str)})" if told else ""
 
 
 def _grid(lines: list[str]) -> Cells:

@@ -4,6 +4,7 @@ Goldens rest on these pixels, so they follow from the first video stream and its
 """
 
 from collections.abc import Iterator
+from fractions import Fraction
 from functools import partial
 from pathlib import Path
 
@@ -27,10 +28,14 @@ def clip_of_video(path: Path) -> Clip:
             f"{path} is displayed turned by {info.rotation}°, which has no exact pixels. "
             "Remove the rotation."
         )
-    # A GIF counts in hundredths of a second, too coarse to tell the rate that was meant.
-    rate = None if info.settings["codec"] == "gif" else info.rate
+    rate = intended_rate(info)
     renderer, finished = Renderer("frames", _lossy_encoder(info)), None if info.lossless else path
     return Clip(partial(_frames, path), None, rate, renderer, rereads=True, finished=finished)
+
+
+def intended_rate(info: VideoInfo) -> Fraction | None:
+    """A GIF counts in hundredths of a second, too coarse to tell the rate that was meant."""
+    return None if info.settings["codec"] == "gif" else info.rate
 
 
 def _frames(path: Path) -> Iterator[Frame]:

@@ -12,7 +12,7 @@ from framegate.model.notation import Box
 from framegate.model.outcome import Outcome, worst
 from framegate.model.sound import SoundReport, Span
 from framegate.model.vocabulary import is_golden_absent
-from framegate.model.wording import bounds, counted, named_frames, one_line, shown
+from framegate.model.wording import bounds, counted, named_frames, one_line, shown, untold
 
 if TYPE_CHECKING:
     from framegate.model.delivery import DeliveryReport
@@ -218,8 +218,7 @@ def picture_problem(
     what = f"the picture changed in {named_frames(frames)}{when}" if frames else "the clip changed"
     if differences:
         first, *others = (_sentence(each.text) for each in differences[:_MOST_DIFFERENCES_TOLD])
-        untold = len(differences) - _MOST_DIFFERENCES_TOLD
-        others += [f"… and {untold:,} more; --json lists them all"] * (untold > 0)
+        others += untold(differences, _MOST_DIFFERENCES_TOLD)
         if all(each.kind == "noise" for each in differences):
             others.append(_TO_FORGIVE_NOISE)
         title = counted(len(differences), "difference")

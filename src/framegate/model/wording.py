@@ -4,15 +4,17 @@ import difflib
 import json
 import re
 import shlex
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sized
 from itertools import groupby, islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from framegate.model.vocabulary import FINDING_KINDS, NO_PINS, SOURCE_DIFFERS, is_golden_absent
 
 if TYPE_CHECKING:  # the host of users' functions loads this module, and needs no rows
     from framegate.model.row import LimitCheck
     from framegate.model.vocabulary import WithheldReason
+
+T = TypeVar("T")
 
 PLACEHOLDER_REASON = "why it changed"
 _WITHHELD: dict[str, str] = {
@@ -46,8 +48,19 @@ def shown(value: object) -> str:
 
 
 def listed(names: Collection[str], most: int = 6) -> str:
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(map(shown, islice(names, most))) + more
+    return first_few(names, most, shown)
+
+
+def first_few(items: Collection[T], most: int, in_words: Callable[[T], str]) -> str:
+    """Write `a, b and 3 more`."""
+    more = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(map(in_words, islice(items, most))) + more
+
+
+def untold(items: Sized, most: int, where: str | None = "--json lists them all") -> list[str]:
+    """Return the line that ends a list which is cut after `most` items, or none if it is whole."""
+    left = len(items) - most
+    return [f"… and {left:,} more" + (f"; {where}" if where else "")] if left > 0 else []
 
 
 def spans(indices: Iterable[int], most: int = 8) -> str:

@@ -14,7 +14,7 @@ from framegate.model.comparison import Comparison
 from framegate.model.outcome import Outcome
 from framegate.model.results import CheckResult
 from framegate.model.verdict import Problem, per_scene
-from framegate.model.wording import counted, listed, one_line, spelled_out
+from framegate.model.wording import counted, listed, one_line, spelled_out, untold
 from framegate.report.text import BLESS_A_PROPOSAL, compared_with
 
 # CI systems show a skipped test as green, so an inconclusive scene is a failure of its own type.
@@ -124,7 +124,7 @@ def _within_budget(lines: list[str]) -> list[str]:
     for position, line in enumerate(lines):
         spent += len(line.encode()) + 1
         if spent > MAX_LIST_BYTES:
-            return [*lines[:position], f"- … and {counted(len(lines) - position, 'more line')}"]
+            return [*lines[:position], *(f"- {more}" for more in untold(lines, position, None))]
     return lines
 
 

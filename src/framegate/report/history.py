@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from framegate.model.history import History, Point
-from framegate.model.wording import counted, one_line, shown
+from framegate.model.wording import counted, one_line, shown, untold
 from framegate.report.setbacks import history_headline, history_notes, stories_of
 from framegate.report.text import number, printable
 
@@ -69,8 +69,7 @@ def _lead(history: History) -> Iterator[Text]:
         yield from (Text(f"    {line}") for line in (story.summary, *story.lines))
         if story.command:
             yield Text(f"    To find the exact commit, run: {story.command}")
-    if untold := len(stories[_MOST_STORIES:]):
-        yield Text(f"\n… and {untold:,} more; --json lists them all")
+    yield from (Text(f"\n{line}") for line in untold(stories, _MOST_STORIES))
     yield Text()
 
 

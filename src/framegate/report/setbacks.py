@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from framegate.model.history import History, Setback
-from framegate.model.wording import capitalised, counted, listed, one_line, shown
+from framegate.model.wording import capitalised, counted, listed, one_line, shown, untold
 
 _MOST_LINES = 12
 
@@ -74,8 +74,7 @@ def _story(history: History, group: list[Setback]) -> Story:
     else:
         end = "No later row shows it mended."
     lines = [one_line(line) for line in first.lines[:_MOST_LINES]]
-    if untold := len(first.lines[_MOST_LINES:]):
-        lines.append(f"… and {untold:,} more")
+    lines += untold(first.lines, _MOST_LINES, None)
     if lines and first.previous_row:
         example = f", in {shown(first.scene)} for example" if group[1:] else ""
         lines.insert(0, f"Since {history.label(first.previous_row)}{example}:")

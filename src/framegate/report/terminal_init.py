@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from rich.text import Text
 
 from framegate.model.results import InitResult
-from framegate.model.wording import command_line, counted
+from framegate.model.wording import command_line, counted, untold
 from framegate.report.terminal import near, said
 
 _MOST_LISTED = 30
@@ -33,7 +33,6 @@ def init_view(result: InitResult, options: Sequence[str]) -> Iterator[Text]:
 def _section(heading: str, lines: list[str], style: str = "bold") -> Iterator[Text]:
     if lines:
         yield said(heading, style)
-        yield from (said(f"  {line}") for line in lines[:_MOST_LISTED])
-        if more := lines[_MOST_LISTED:]:
-            yield said(f"  … and {len(more):,} more, which are in the project file")
+        more = untold(lines, _MOST_LISTED, "the project file has them all")
+        yield from (said(f"  {line}") for line in [*lines[:_MOST_LISTED], *more])
         yield said("")

@@ -6,7 +6,7 @@ import re
 import sys
 import tempfile
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -132,14 +132,19 @@ def _environment(spec: SceneSpec) -> dict[str, str]:
 
 
 def _filled(text: str, spec: SceneSpec, **more: str) -> str:
-    """Fill in the known placeholders. Other braces belong to the program."""
     knobs = {
         name: value if isinstance(value, str) else json.dumps(value)
         for name, value in spec.scene.knobs.items()
     }
     timing = {"fps": spec.declared_rate or DEFAULT_RATE, "duration": spec.scene.duration}
     values = knobs | {name: str(value) for name, value in timing.items() if value}
-    values |= {"python": sys.executable, "scene": spec.name} | more
+    values |= {"scene": spec.name} | more
+    return with_placeholders(text, values, spec.scene.chromium)
+
+
+def with_placeholders(text: str, values: Mapping[str, str], chromium: str | None = None) -> str:
+    """Fill in `values` and the programs of this machine. Other braces belong to the command."""
+    values = {**values, "python": sys.executable}
     if "{chromium}" in text:
-        values.setdefault("chromium", installed_chromium(spec.scene.chromium))
+        values.setdefault("chromium", installed_chromium(chromium))
     return re.sub(r"\{(\w+)\}", lambda found: values.get(found[1], found[0]), text)

@@ -11,6 +11,7 @@ from framegate.errors import FramegateError
 from framegate.media.clip import Size
 from framegate.media.locations import open_clip
 from framegate.media.video import open_video
+from framegate.media.video_source import intended_rate
 from framegate.model.notation import DEFAULT_RATE
 from framegate.model.wording import counted
 from framegate.project.discovery.search import Keys, Search, length, names_for
@@ -82,8 +83,7 @@ def _videos(search: Search) -> dict[str, _Footage]:
             search.left_out[file] = search.about(error)
             continue
         if count > 1:
-            rate = None if info.settings["codec"] == "gif" else info.rate
-            found[file] = _Footage(info.size, count, rate, not info.lossless)
+            found[file] = _Footage(info.size, count, intended_rate(info), not info.lossless)
     return found
 
 

@@ -3,7 +3,6 @@
 import json
 import math
 import shlex
-import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -16,6 +15,7 @@ from framegate.golden.store import folded, label_of_file
 from framegate.media.formats import read_bytes
 from framegate.model.settings import Scene
 from framegate.model.wording import command_line
+from framegate.sources.command import with_placeholders
 from framegate.sources.processes import Processes
 from framegate.sources.programs import installed_chromium
 from framegate.sources.resources import SharedResources
@@ -72,12 +72,8 @@ class Search:
 
     def run(self, argv: Sequence[str], env: Mapping[str, str] = {}) -> str:
         """Run a command as a scene would, and return what it printed."""
-
-        def filled(text: str) -> str:
-            chromium = installed_chromium() if "{chromium}" in text else ""
-            return text.replace("{python}", sys.executable).replace("{chromium}", chromium)
-
-        words, variables = list(map(filled, argv)), {name: filled(env[name]) for name in env}
+        words = [with_placeholders(word, {}) for word in argv]
+        variables = {name: with_placeholders(value, {}) for name, value in env.items()}
         processes = self.resources.shared(Processes)
         return processes.run(words, self.root, variables, _USUAL_TIMEOUT, _MOST_BYTES)
 

@@ -8,7 +8,7 @@ from html import escape
 
 import msgspec
 
-from framegate.model.wording import counted
+from framegate.model.wording import counted, untold
 from framegate.report.page.view import LeverView, Remark, Review, SceneView, Trials
 from framegate.report.text import printable
 
@@ -118,8 +118,7 @@ def _trials(trials: Trials, *, opened: bool) -> str:
         f"<li><strong>{text(scene)}</strong> <span>{text(evidence)}</span></li>"
         for scene, evidence in list(trials.evidence.items())[:_MOST_TRIALS]
     ]
-    untold = len(trials.evidence) - len(items)
-    more = f"<p>… and {untold:,} more; --json lists them all</p>" if untold else ""
+    more = "".join(f"<p>{line}</p>" for line in untold(trials.evidence, _MOST_TRIALS))
     return (
         f'<details class="trials {trials.tone}"{" open" if opened else ""}><summary>'
         f"{trials.outcome.capitalize()} in {counted(len(trials.evidence), 'scene')}</summary>"
