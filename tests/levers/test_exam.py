@@ -2,7 +2,17 @@ import tomllib
 from dataclasses import replace
 
 import pytest
-from support import COMMAND, SCENE, SLIDE, cli, edit, files_under, write_project
+from support import (
+    COMMAND,
+    SCENE,
+    SLIDE,
+    cli,
+    edit,
+    files_under,
+    slide_frames,
+    write_project,
+    write_video,
+)
 
 import framegate
 from framegate.compare import compare
@@ -221,3 +231,28 @@ def test_a_users_knob_reaches_a_command_that_does_not_declare_it(tmp_path):
         "fail",
         ["caught", "not_applied", "unsupported"],
     )
+
+
+def lossy_project(root, frames):
+    write_project(root, '[scenes.slide]\nframes = "film.mp4"\nmatch = "visual"')
+    write_video(root / "film.mp4", frames, crf="23")
+    framegate.bless(root=root, reason="first look")
+    return root
+
+
+def test_a_blur_of_a_lossy_video_is_caught_by_the_check_where_edges_cannot_show_it(
+    tmp_path, monkeypatch
+):
+    root = lossy_project(tmp_path, slide_frames())
+    blind = replace(RENDER_METRICS["edge_transition_width"], read=lambda _tally: 3.0)
+    monkeypatch.setitem(RENDER_METRICS, "edge_transition_width", blind)
+    lever = framegate.exam("blur", root=root, cache=False).levers["blur"]
+    assert (lever.outcome, lever.scenes["slide"].witnesses) == ("caught", ["golden_identity"])
+
+
+def test_a_wrong_matrix_does_not_apply_to_a_scene_without_colour(tmp_path):
+    greys = [frame[..., [1, 1, 1]] for frame in slide_frames()]
+    result = framegate.exam(["wrong_matrix", "frozen"], root=lossy_project(tmp_path, greys))
+    lever = result.levers["wrong_matrix"]
+    assert (result.outcome, lever.outcome) == ("pass", "unsupported")
+    assert "only greys" in lever.advice

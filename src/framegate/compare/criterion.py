@@ -10,8 +10,10 @@ from framegate.compare.scene_pair import ScenePair, pair_up
 from framegate.model.outcome import Outcome
 from framegate.model.row import Row, SceneBlock
 from framegate.model.verdict import Located, Problem
-from framegate.model.vocabulary import FindingKind
+from framegate.model.vocabulary import LOSSY_BUILD, FindingKind
 from framegate.model.wording import counted, listed, shown
+
+_EDGE_FAMILY = "A"
 
 
 @dataclass(frozen=True)
@@ -49,8 +51,17 @@ def evidence_of(
         )
     families = sorted({pair.declared[metric].family for metric in witnesses})
     needed = max(lever.declared.criterion.families or REQUIRED_FAMILIES, 1)
+    if len(families) < needed and _hides_its_edges(pair, counting):
+        return _by_failing_check(pair_up(before, after, name))
     summary = f"{counted(len(families), 'kind')} of metric moved as predicted ({needed} needed)"
     return LeverEvidence(len(families) >= needed, witnesses, summary)
+
+
+def _hides_its_edges(pair: ScenePair, counting: set[str]) -> bool:
+    """Coding noise reads as wide edges, so a change of a lossy video's edges can go either way."""
+    made = pair.old.provenance.environment
+    lossy = made and str(made.render_side.get("renderer_build")).startswith(LOSSY_BUILD)
+    return bool(lossy) and any(pair.declared[name].family == _EDGE_FAMILY for name in counting)
 
 
 def unexpected_movement(pair: ScenePair) -> Iterator[Problem]:

@@ -144,7 +144,8 @@ _LEVERS = (
         "Encode BT.601 planes, and tag them BT.709",
         encode=Encode(matrix="bt601"),
         criterion=_finding("matrix_mismatch"),
-        advice="Add a scene with a patch of flat, saturated colour.",
+        advice="A matrix shows only in flat, saturated colour, and not in thin lines or text. "
+        "Add a scene with a patch of it.",
     ),
     Lever(
         "wrong_range",

@@ -26,7 +26,7 @@ from framegate.media.clip import Clip, SoundPart
 from framegate.model.notation import parse_colour
 from framegate.model.outcome import Outcome
 from framegate.model.row import SceneBlock
-from framegate.model.spec import DeliveryDamage, FilterContext, SceneSpec
+from framegate.model.spec import DeliveryDamage, Encode, FilterContext, SceneSpec
 from framegate.panel import METRICS
 from framegate.pipeline.context import RunContext
 from framegate.pipeline.render import capture_of, measured
@@ -153,7 +153,13 @@ class _Rig:
                 result, block=_with_the_frames_of(self.baseline.block, result.block)
             )
         why = _why_no_trace(lever, self.control(lever), result.block)
+        if why and lever.encode and lever.encode.matrix != Encode().matrix and self._is_grey():
+            return Unpulled("unsupported", "it has only greys, which every matrix encodes alike")
         return Unpulled(no_effect, why) if why else result
+
+    def _is_grey(self) -> bool:
+        colours = (frame.load()[..., :3] for frame in self._clip.frames())
+        return all((each == each[..., :1]).all() for each in colours)
 
     def smallest(self, lever: Lever) -> str | None:
         """Plant ever smaller changes in the lever's frame, until one passes."""
