@@ -3,14 +3,14 @@
 import re
 import tomllib
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar, get_args, get_origin
 
 import msgspec
 
 from framegate.errors import FramegateError
 from framegate.model.notation import MAX_PROJECT_BYTES
 from framegate.model.settings import LeverTable, Limit, Patch, ProjectFile, Scene, Table
-from framegate.model.wording import nearest
+from framegate.model.wording import nearest, one_line
 
 Model = TypeVar("Model", bound=Table)
 
@@ -110,6 +110,8 @@ def _lever(table: dict[str, Any], where: str) -> LeverTable:
 def _converted(value: object, model: type[Model], where: str) -> Model:
     table = dict(_table(value, where))
     _require_known_keys(table, model, where)
+    for key, given in table.items():
+        _require_known_words(given, model.__annotations__[key], f"{where}: {key}")
     for key in table.keys() & _PATH_KEYS:
         table[key] = _portable(table[key])
     if isinstance(table.get("inputs"), list):
@@ -126,6 +128,21 @@ def _converted(value: object, model: type[Model], where: str) -> Model:
 
 def _portable(path: object) -> object:
     return path.strip().replace("\\", "/") if isinstance(path, str) else path
+
+
+def _require_known_words(given: object, kind: object, where: str) -> None:
+    """msgspec refuses another word too, but does not say which it would take."""
+    choices = _words_of(kind)
+    values = list(given.values()) if isinstance(given, dict) else given
+    for word in values if isinstance(values, list) else [values]:
+        if choices and isinstance(word, str) and word not in choices:
+            raise FramegateError(f'{where} cannot be "{one_line(word)}". {nearest(word, choices)}')
+
+
+def _words_of(kind: object) -> list[str]:
+    if get_origin(kind) is Literal:
+        return list(get_args(kind))
+    return [word for part in get_args(kind) for word in _words_of(part)]
 
 
 def _require_known_keys(table: dict[str, Any], model: type[Table], where: str) -> None:
