@@ -98,7 +98,7 @@ def progress() -> Iterator[Progress]:
             with lock:
                 if bars:
                     bars.update(label or "scenes", done, total)
-                else:
+                elif done:
                     due = time.monotonic() + _SECONDS_BETWEEN_LINES
                     share = f"{done:,} of {total:,}" if total else f"{done:,}"
                     tell(f"{label}: {share} frames done" if label else f"{share} scenes done")
