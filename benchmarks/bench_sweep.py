@@ -1,4 +1,8 @@
-"""Every command with every source, beside the passing `check` of the same scene. Each runs once."""
+"""Every command with every source, beside the passing `check` of the same scene.
+
+Each runs once. The passing check has a warm cache, `run` is the first after the bless, and a
+failing check has never seen its frames. Python and pytest each have a passing and a failing figure.
+"""
 
 import shutil
 import subprocess
@@ -48,7 +52,7 @@ def _costs(work: Path, scene: Project, size: Size) -> dict[str, Cost]:
     _git(folder, "init")
     costs = {"bless": once(BLESS)}
     _commit(folder)
-    costs["run"] = once([*FRAMEGATE, "run"])  # it also fills the cache
+    costs["run"] = once([*FRAMEGATE, "run"])
     costs |= {name: once(command) for name, command in CHECKS.items()}
     if size == SMALL:
         costs["exam"] = once([*FRAMEGATE, "exam"], status=(0, 1))
@@ -110,7 +114,7 @@ def _three_minutes(work: Path) -> Iterator[Figure]:
         _fresh_copy(blessed / "goldens", edited / "goldens")
         return {
             "`bless`": bless,
-            "A first `check`": cost_of(CHECK, cwd=blessed, repeat=1),
+            "`check --no-cache`": cost_of([*CHECK, "--no-cache"], cwd=blessed, repeat=1),
             "A failing `check`": cost_of(CHECK, cwd=edited, status=1, repeat=1),
         }
 
