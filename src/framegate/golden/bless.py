@@ -41,6 +41,8 @@ from framegate.model.notation import timestamp
 from framegate.model.row import GitState, GoldenReport
 from framegate.model.settings import DEFAULT_KEEP_MB
 from framegate.model.wording import PLACEHOLDER_REASON
+from framegate.pixels.frame import Pixels
+from framegate.threads import in_order
 
 if TYPE_CHECKING:
     from framegate.golden.kept import Keeper
@@ -156,11 +158,15 @@ def prepare(
             "the renderer's build is unknown, so no later run could find these goldens. "
             "Make the `toolchain` command succeed and print it."
         )
-    files, pins = {}, {pin.index: pin for pin in record.pinned}
-    for index, pixels in capture.pictures(pins):
+    pins = {pin.index: pin for pin in record.pinned}
+
+    def pinned_file(picture: tuple[int, Pixels]) -> tuple[str, bytes]:
+        index, pixels = picture
         if gate_digest(pixels, capture.ignore) != capture.digests[index]:
             raise GoldenError(f"frame {index} was overwritten while it was being blessed.")
-        files[picture_name(record.label, pins[index])] = encode_png(pixels)
+        return picture_name(record.label, pins[index]), encode_png(pixels)
+
+    files = dict(in_order(pinned_file, capture.pictures(pins), capture.clip.pixels))
     if pins and capture.match == "visual":
         from framegate.golden.faithful import faithful_clip
 
