@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -84,7 +85,7 @@ def test_the_summary_fits_a_comment_however_much_fails():
     edits = {k: v for name in scenes for k, v in fault(name * 3, scene=name).items()}
     text = summary(checked(edits, scenes))
     assert len(text.encode()) < 65_536
-    assert "more lines" in text
+    assert re.search(r"- … and [\d,]+ more\n", text)
 
 
 @given(st.text("`*_[]()<>&\\!#|~@:/. a\n\x1b", min_size=1))

@@ -60,7 +60,7 @@ def test_many_refusals_do_not_crowd_out_a_failure():
     edits = {f"scenes/{name}/provenance/n_frames": 20 + n for n, name in enumerate(SCENES)}
     text = text_of(edits | fault(scene="scene199"), SCENES)
     assert "frame_missing" in text
-    assert "171 more causes" in text
+    assert "… and 171 more; --json" in text
 
 
 def test_comparing_loads_no_pixel_library():

@@ -10,7 +10,7 @@ from framegate.compare.scene_pair import ScenePair, pair_up
 from framegate.model.outcome import Outcome
 from framegate.model.row import Row, SceneBlock
 from framegate.model.verdict import Located, Problem
-from framegate.model.vocabulary import LOSSY_BUILD, FindingKind
+from framegate.model.vocabulary import FindingKind
 from framegate.model.wording import counted, listed, shown
 
 _EDGE_FAMILY = "A"
@@ -60,7 +60,7 @@ def evidence_of(
 def _hides_its_edges(pair: ScenePair, counting: set[str]) -> bool:
     """Coding noise reads as wide edges, so a change of a lossy video's edges can go either way."""
     made = pair.old.provenance.environment
-    lossy = made and str(made.render_side.get("renderer_build")).startswith(LOSSY_BUILD)
+    lossy = made and made.render_side.get("lossy")
     return bool(lossy) and any(pair.declared[name].family == _EDGE_FAMILY for name in counting)
 
 

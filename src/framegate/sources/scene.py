@@ -219,6 +219,6 @@ def _common_renderer(renderers: list[Renderer]) -> Renderer:
 def open_files(spec: SceneSpec, _resources: SharedResources) -> Iterator[Clip]:
     clip = open_clip(spec.scene.frames or "", spec.root)
     build = clip.renderer.build and label_of(clip.renderer.build)
-    commanded = bool(spec.scene.command)
-    renderer = Renderer("command" if commanded else "frames", build)
+    commanded, facts = bool(spec.scene.command), {"lossy": True} if clip.finished else {}
+    renderer = Renderer("command" if commanded else "frames", build, facts)
     yield replace(clip, renderer=renderer, knobs=frozenset(spec.scene.knobs if commanded else ()))
