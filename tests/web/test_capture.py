@@ -76,6 +76,24 @@ def test_a_webgl_buffer_is_wiped_between_frames_unless_it_is_preserved(preserve,
 
 
 @pytest.mark.parametrize(
+    ("before", "bits"),
+    [
+        ("gl.colorMask(false, true, true, true)", "gl.COLOR_BUFFER_BIT"),
+        ("gl.enable(gl.SCISSOR_TEST); gl.scissor(0, 0, 0, 0)", "gl.COLOR_BUFFER_BIT"),
+        ("", "gl.DEPTH_BUFFER_BIT"),
+    ],
+)
+def test_a_partial_clear_does_not_stand_in_for_the_wipe(before, bits, render):
+    frames = render(f"""<canvas id="canvas" width="64" height="48"></canvas><script>
+      const gl = canvas.getContext("webgl", {{ alpha: false }});
+      gl.clearColor(1, 0, 0, 1);
+      gl.clear(gl.COLOR_BUFFER_BIT);
+      setTimeout(() => {{ {before}; gl.clear({bits}) }}, 200);
+    </script>""")
+    assert [frame[20, 20, 0] for frame in frames] == [255, 255, 0, 0]
+
+
+@pytest.mark.parametrize(
     "later",
     [
         "gl.bindFramebuffer(gl.READ_FRAMEBUFFER, elsewhere)",

@@ -48,6 +48,7 @@ class Tab:
         self._unready = ""
         self._reads_canvas = self._scene.capture == "auto"
         self._canvas_is_proven = False
+        self._canvas_layout: str | None = None  # while the page shows nothing else
         self._own_world: int | None = None
 
     async def open(self, chromium: Chromium, proxy: str) -> None:
@@ -130,12 +131,17 @@ class Tab:
                 return
 
     async def _capture_and_list(self, name: str, t: float) -> tuple[Frame, str]:
-        frame = await self._capture(name, t)  # first, so that asking for the layout cannot alter it
+        # The picture comes first, so that asking for the layout cannot alter it.
+        frame, is_canvas = await self._capture(name, t)
+        if is_canvas and self._canvas_layout:
+            return frame, self._canvas_layout
         try:
-            return frame, await self._list_elements()
+            layout = await self._list_elements()
         except Error:  # the page went to another document, and took the world with it
             self._own_world = None
-            return frame, await self._list_elements()
+            layout = await self._list_elements()
+        self._canvas_layout = layout if is_canvas else None
+        return frame, layout
 
     async def _list_elements(self) -> str:
         send, expression = self._devtools.send, "listElements()"
@@ -147,7 +153,8 @@ class Tab:
         asked = {"expression": expression, "contextId": self._own_world}
         return str((await send("Runtime.evaluate", asked))["result"].get("value", "[]"))
 
-    async def _capture(self, name: str, t: float) -> Frame:
+    async def _capture(self, name: str, t: float) -> tuple[Frame, bool]:
+        """Return the picture, and whether it was read from a canvas that fills the page."""
         seen = self._watch.requests
         self._screen.stalled = False
         if self._scene.seek:
@@ -163,12 +170,12 @@ class Tab:
             canvas = None
         await self._refuse_animated_pictures()
         if canvas and self._canvas_is_proven:
-            return canvas
+            return canvas, True
         screenshot = await self._screenshot(name)
         if canvas:
             same = await asyncio.to_thread(_same_colours, canvas, screenshot)
             self._reads_canvas = self._canvas_is_proven = same
-        return screenshot
+        return screenshot, False
 
     async def _refuse_animated_pictures(self) -> None:
         """Two renders of one might agree by chance, and a picture no viewer sees be blessed."""

@@ -21,7 +21,7 @@ function watchCanvases() {
       hookMethod(owner, name, (draw, ...args) => {
         if (shown.has(gl) && !gl.getParameter(gl.FRAMEBUFFER_BINDING)) {
           shown.delete(gl);
-          wipe(gl);
+          wipe(gl, name === "clear" ? args[0] : 0);
         }
         return draw(...args);
       });
@@ -94,7 +94,8 @@ function watchCanvases() {
   };
 }
 
-function wipe(gl) {
+/** `next` has the buffers that the page is about to clear. Clearing one twice takes long. */
+function wipe(gl, next) {
   const settings = [
     ["clearColor", gl.COLOR_CLEAR_VALUE, [0, 0, 0, 0]],
     ["clearDepth", gl.DEPTH_CLEAR_VALUE, [1]],
@@ -105,9 +106,14 @@ function wipe(gl) {
   ].map(([setter, name, initial]) => ({ setter, initial, own: gl.getParameter(name) }));
   if (gl.isContextLost()) return;
   const scissored = gl.isEnabled(gl.SCISSOR_TEST);
+  const masked = settings.some(({ setter, own }) => /Mask/.test(setter) && !writesAll(own));
+  const all = gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT | gl.STENCIL_BUFFER_BIT;
+  const clearsWhole = !scissored && !masked && !(next & ~all);
   gl.disable(gl.SCISSOR_TEST);
   for (const { setter, initial } of settings) gl[setter](...initial);
-  gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT | gl.STENCIL_BUFFER_BIT);
+  gl.clear(clearsWhole ? all & ~next : all);
   for (const { setter, own } of settings) gl[setter](...(own.length ? own : [own]));
   if (scissored) gl.enable(gl.SCISSOR_TEST);
 }
+
+const writesAll = (mask) => [mask].flat().every((part) => part === true || (part & 0xff) === 0xff);
