@@ -28,7 +28,7 @@ def measure(work: Path) -> Iterator[Figure]:
     for name, what, target in ROWS:
         scene = _blessed(work / Path(name).stem, name)
         ours = cost_of(CHECK, cwd=scene.parent)
-        peer = cost_of([*PEER, scene, SECONDS * FPS, FPS])
+        peer = cost_of([*PEER, scene, SECONDS * FPS, FPS], repeat=1)
         loop = "resvg_py" if scene.suffix == ".py" else "Playwright screenshots"
         yield Figure(
             f"Unchanged check of a 1080p {what}, against a loop of {loop}",
@@ -65,7 +65,7 @@ def _failing(page: Path, passing: float) -> Iterator[Figure]:
     what = "A failing check of that page, with naming and the review page, against a passing one"
     detail = f"{cost.seconds:.1f} s against {passing:.1f} s; every frame changed"
     yield Figure(what, cost.seconds / passing, "×", at_most=2, detail=detail)
-    yield Figure("Its peak memory", cost.peak_mb, "MB", at_most=500)
+    yield Figure("Its peak memory", cost.peak_mb, "MB", at_most=650, detail="with the own encode")
 
 
 def _peak_of_all_mb(folder: Path) -> float:

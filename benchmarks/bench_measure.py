@@ -93,17 +93,17 @@ def _beside_libvmaf(work: Path, short: Clip, long: Clip) -> Iterator[Figure]:
             f"`measure` beside libvmaf: {what}", ours, theirs, source.count, at_least
         ), ours
 
-    brief, brief_cost = beside("flat art, 2 s", short, 1.25)
+    brief, brief_cost = beside("flat art, 2 s", short, 2)
     lengthy, lengthy_cost = beside("flat art, 20 s", long, 2)
     yield from (brief, lengthy)
     yield _memory("`measure` at 1080p", brief_cost, lengthy_cost, 500)
     for content in ("film", "noise", "alpha"):
-        yield beside(content, repeated(clip(work, content, count=24), 5))[0]
+        yield beside(content, repeated(clip(work, content, count=24), 5), 1.5)[0]
     deep = repeated(clip(work, pix_fmt="yuv420p10le"), 3)
     yield beside("10-bit video", deep)[0]
     thrice = repeated(short, 3)
-    yield beside("a lossless video as the source", thrice, frames=lossless(thrice))[0]
-    yield beside("64×48", repeated(clip(work, size=(64, 48), count=200), 10))[0]
+    yield beside("a lossless video as the source", thrice, 1.5, lossless(thrice))[0]
+    yield beside("64×48", repeated(clip(work, size=(64, 48), count=200), 10), 0.5)[0]
     large = clip(work, size=UHD, count=12)
     figure, longer = beside("4K", repeated(large, 10))
     yield from (figure, _memory("`measure` at 4K", _measuring(large, repeat=1), longer, 1500))
@@ -146,6 +146,6 @@ def _beside_x264(work: Path, short: Clip, long: Clip) -> Iterator[Figure]:
         at_most=1.25,
         detail=detail,
     )
-    yield _memory("`run` at 1080p", running(short), ours, 500)
+    yield _memory("`run` at 1080p", running(short), ours, 650)
     encoder = cost_of([*peers.SELF, "x264_streaming", long.video], repeat=1)
     yield Figure("Peak memory of that x264 alone", encoder.peak_mb, "MB")

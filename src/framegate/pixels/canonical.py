@@ -14,12 +14,14 @@ def canonical(pixels: Pixels) -> Pixels:
     pixels = np.require(pixels, requirements=("C", "W"))
     if pixels.shape[2] == 3:
         return pixels
-    colour = np.empty((*pixels.shape[:2], 3), pixels.dtype)
-    if _copy_colour(pixels.reshape(-1), colour.reshape(-1)) == np.iinfo(pixels.dtype).max:
-        return colour
-    visible = np.empty_like(pixels)
-    _copy_visible(pixels.reshape(-1), visible.reshape(-1))
-    return visible
+    opaque = np.iinfo(pixels.dtype).max
+    if pixels[0, 0, 3] == opaque:  # or else copying the colours is in vain
+        colour = np.empty((*pixels.shape[:2], 3), pixels.dtype)
+        if _copy_colour(pixels.reshape(-1), colour.reshape(-1)) == opaque:
+            return colour
+    words = pixels.view(f"<u{4 * pixels.itemsize}")  # alpha is the highest part of each
+    visible: Pixels = words * (words >= 1 << 24 * pixels.itemsize)
+    return visible.view(pixels.dtype)
 
 
 def flatten(pixels: Pixels, matte: Colour) -> Bytes:
@@ -54,14 +56,6 @@ def _copy_colour(rgba: Pixels, rgb: Pixels) -> int:
         rgb[3 * i], rgb[3 * i + 1], rgb[3 * i + 2] = rgba[4 * i], rgba[4 * i + 1], rgba[4 * i + 2]
         common = np.uint16(common & rgba[4 * i + 3])
     return int(common)
-
-
-@kernel
-def _copy_visible(rgba: Pixels, out: Pixels) -> None:
-    for i in range(rgba.size // 4):
-        shown = rgba[4 * i + 3] != 0
-        for channel in range(4):
-            out[4 * i + channel] = rgba[4 * i + channel] * shown
 
 
 @kernel

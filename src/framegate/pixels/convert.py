@@ -81,13 +81,11 @@ def clamped(value: Any, top: Any) -> Any:
 
 
 @step
-def component_line(rgb: Line, weights: Weights, depth: int, out: Line) -> None:
-    """Convert a line of interleaved RGB to one component, at full resolution."""
-    shift, top = np.int32((23 - depth) & 15), (1 << depth) - 1
-    red, green, blue, offset = weights[0], weights[1], weights[2], weights[3] + (1 << shift - 1)
-    for x in range(out.size):
-        total = np.int32(red * rgb[3 * x] + green * rgb[3 * x + 1] + blue * rgb[3 * x + 2] + offset)
-        out[x] = clamped(total >> shift, top)
+def component(rgb: Line, x: int, weights: Any, depth: int) -> Any:
+    """Convert one pixel in a line of interleaved RGB to one component."""
+    shift = np.int32((23 - depth) & 15)
+    total = _dot(weights, rgb[3 * x], rgb[3 * x + 1], rgb[3 * x + 2], 1) + (1 << shift - 1)
+    return clamped(np.int32(total) >> shift, (1 << depth) - 1)
 
 
 @step
@@ -146,9 +144,11 @@ def _to_planes(
 ) -> None:
     height = y.shape[0]
     halve = cb.shape[0] < height
-    done = 0
+    done, of_luma = 0, _tuple_of(weights[0])
     for row in range(height):
-        component_line(rgb[row], weights[0], depth, y[row])
+        line, luma = rgb[row], y[row]
+        for x in range(luma.size):
+            luma[x] = component(line, x, of_luma, depth)
         _chroma_lines(rgb[row], weights, recent[0, row & 7], recent[1, row & 7])
         while done < cb.shape[0] and (min(2 * done + 4, height - 1) if halve else done) <= row:
             _finish_chroma(recent[0], done, height, halve, depth, cb[done])

@@ -10,14 +10,14 @@ from framegate.pixels.convert import (
     Weights,
     chroma_row,
     clamped,
-    component_line,
+    component,
     forward_weights,
     inverse_weights,
     rgb_line,
 )
 from framegate.pixels.frame import Bytes
 from framegate.pixels.jit import kernel, step
-from framegate.pixels.masks import dilated, distance, gap
+from framegate.pixels.masks import dilated, distance, gap, positions, room_for_positions
 from framegate.pixels.planes import Plane, Planes
 
 Counts = NDArray[np.int64]
@@ -47,9 +47,9 @@ def luma_errors(reference: Plane, delivered: Plane, edges: Bytes) -> LumaErrors:
 def cr_error_on_edges(rgb: Bytes, delivered: Planes, edges: Bytes) -> int:
     """Sum |delivered Cr − source Cr| on edges, both at full resolution."""
     format, (height, width) = delivered.format, edges.shape
-    lines = np.empty((3, width + 4), np.int32)
+    room = np.empty(width + 4, np.int32), *room_for_positions(width)
     weights = forward_weights(format)[2]
-    return _cr_error(rgb.reshape(height, -1), weights, format.depth, delivered.cr, edges, lines)
+    return _cr_error(rgb.reshape(height, -1), weights, format.depth, delivered.cr, edges, room)
 
 
 def rgb_errors(
@@ -106,11 +106,9 @@ def _luma_errors(
 
 
 @step
-def _full_chroma_line(
-    chroma: Plane, row: int, edges: Bytes, depth: int, tall: Line, out: Line
-) -> None:
-    """Bring one line of chroma to the size of `edges`, bicubically and centre-sited."""
-    last, width, top = chroma.shape[0] - 1, chroma.shape[1], (1 << depth) - 1
+def _tall_chroma_line(chroma: Plane, row: int, edges: Bytes, tall: Line) -> None:
+    """Bring chroma to the height of `edges`, bicubically and centre-sited. Pad it by two."""
+    last, width = chroma.shape[0] - 1, chroma.shape[1]
     centre = chroma_row(edges, chroma, row)
     toward = 0 if last + 1 == edges.shape[0] else 2 * (row & 1) - 1
     far, near = chroma[clamped(centre + 2 * toward, last)], chroma[clamped(centre + toward, last)]
@@ -118,35 +116,29 @@ def _full_chroma_line(
     a, b, c, d = _DOUBLING_TAPS
     for x in range(width):
         tall[x + 2] = a * far[x] + b * near[x] + c * here[x] + d * behind[x]
-    if width == edges.shape[1]:
-        for x in range(width):
-            out[x] = clamped(np.int32(tall[x + 2] + 128) >> 8, top)
-        return
     tall[0] = tall[1] = tall[2]
     tall[width + 2] = tall[width + 3] = tall[width + 1]
-    for x in range(width):
-        left = a * tall[x] + b * tall[x + 1] + c * tall[x + 2] + d * tall[x + 3]
-        right = a * tall[x + 4] + b * tall[x + 3] + c * tall[x + 2] + d * tall[x + 1]
-        out[2 * x] = clamped(np.int32(left + 2**15) >> 16, top)
-        out[2 * x + 1] = clamped(np.int32(right + 2**15) >> 16, top)
 
 
 @kernel
 def _cr_error(
-    rgb: Bytes, weights: Weights, depth: int, cr: Plane, edges: Bytes, lines: Plane
+    rgb: Bytes, weights: Weights, depth: int, cr: Plane, edges: Bytes, room: tuple[Line, ...]
 ) -> int:
-    total, source, delivered = 0, lines[0, : edges.shape[1]], lines[1]
-    for row in range(1, edges.shape[0] - 1):
-        edge, any_edge, in_row = edges[row], np.uint8(0), np.int32(0)
-        for x in range(edge.size):
-            any_edge = np.uint8(any_edge | edge[x])
-        if not any_edge:
-            continue
-        component_line(rgb[row], weights, depth, source)
-        _full_chroma_line(cr, row, edges, depth, lines[2], delivered)
-        for x in range(edge.size):
-            in_row = np.int32(in_row + edge[x] * np.int32(abs(np.int32(delivered[x] - source[x]))))
-        total += int(in_row)
+    (tall, flags, found), (height, width) = room, edges.shape
+    total, top, halved = 0, (1 << depth) - 1, cr.shape[1] < width
+    a, b, c, d = _DOUBLING_TAPS
+    for row in range(1, height - 1):
+        line, edge = rgb[row], edges[row]
+        for x in range(width):
+            flags[x] = edge[x]
+        count = positions(flags, found)
+        if count:
+            _tall_chroma_line(cr, row, edges, tall)
+        for x in found[:count]:
+            at, toward = (x >> halved) + 2, (2 * (x & 1) - 1) * halved
+            wide = a * tall[at + 2 * toward] + b * tall[at + toward] + c * tall[at]
+            delivered = clamped(np.int32(wide + d * tall[at - toward] + 2**15) >> 16, top)
+            total += abs(delivered - component(line, x, weights, depth))
     return total
 
 
