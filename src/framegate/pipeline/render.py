@@ -28,6 +28,7 @@ from framegate.pipeline.digests import Digests
 from framegate.pipeline.hearing import Hearing
 from framegate.pipeline.measurements import Measurements, measure_clip
 from framegate.sources.scene import rate_of
+from framegate.tuning import release_freed_memory
 
 _MOST_BYTES_KEPT = 4 * 2**30  # of compressed frames, in case that the cache or a review needs them
 
@@ -65,7 +66,9 @@ class Render:
         """This costs an encode, so it is only for a bless or for a picture that changed."""
         if not (delivered := self.delivered) or self.faults:
             return delivered
-        return self._cached("in full", partial(with_yardstick, self.spec, self.capture, delivered))
+        full = self._cached("in full", partial(with_yardstick, self.spec, self.capture, delivered))
+        release_freed_memory()
+        return full
 
     def delivery_report(self, gate: Gate, golden: GoldenReport) -> DeliveryReport | None:
         """Hold the delivered file to the record that `gate` held the frames to."""
