@@ -17,7 +17,7 @@ def tune_process() -> None:
         if signal.getsignal(ending) != signal.SIG_IGN:
             signal.signal(ending, signal.default_int_handler)
     # Importing numba makes a great many objects that live for ever; looking for cycles is in vain.
-    gc.set_threshold(50_000)
+    gc.set_threshold(200_000)
     # OpenBLAS's idle threads spin. Renderers get `os.environ`, which this leaves as it is.
     os.putenv("OPENBLAS_NUM_THREADS", "1")
     _keep_frame_buffers()

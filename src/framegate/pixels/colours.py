@@ -102,16 +102,14 @@ def _packed(line: Bytes, x: int, edge: Bytes) -> Any:
 
 @kernel
 def _distinct(colours: Line, seen: Line) -> tuple[int, int]:
-    """`seen` has two bits for each colour: anywhere, and on an edge. It is left all zero again."""
+    """`seen` has two bits for each colour: off edges, and on one. It is left all zero again."""
     anywhere = on_edges = 0
     for colour in colours:
-        word, shift = colour >> 6, np.uint64(colour & 62)
-        bits = np.uint64(1 | (colour & 1) << 1)
-        new = np.int64(bits & ~(seen[word] >> shift))
-        if new:
-            anywhere += int(new & 1)
-            on_edges += int(new >> 1)
-            seen[word] |= bits << shift
+        word, bit = seen[colour >> 6], np.uint64(1) << np.uint64(colour & 63)
+        if not word & bit:
+            seen[colour >> 6] = word | bit
+            anywhere += not word >> np.uint64(colour & 62) & np.uint64(3)
+            on_edges += int(colour & 1)
     if colours.size > seen.size // 4:
         seen[:] = 0
     else:
