@@ -1,4 +1,4 @@
-"""Settings of a whole process. They are for framegate's own; the library leaves its host alone."""
+"""Settings of a whole process, which are only for framegate's own, and its memory."""
 
 import ctypes
 import gc
