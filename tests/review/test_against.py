@@ -129,6 +129,7 @@ def test_code_that_is_installed_from_the_tree_is_switched(repo, tmp_path, monkey
     paths = [source if how == "PYTHONPATH" else site, *filter(None, [os.environ.get("PYTHONPATH")])]
     monkeypatch.setenv("PYTHONPATH", os.pathsep.join(map(str, paths)))
     if how == "editable":
+        monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
         (site / "sitecustomize.py").write_text(FINDER.format(str(source / "artwork/__init__.py")))
     if how == "copied":
         origin = f'{{"dir_info": {{}}, "url": "{repo.path.as_uri()}"}}'
@@ -137,8 +138,11 @@ def test_code_that_is_installed_from_the_tree_is_switched(repo, tmp_path, monkey
     outcomes = []
     for change in (("import os", "import os  # harmless"), GREENER):
         edit(source / "artwork/__init__.py", *change)
+        if how == "editable":  # as if both edits came in one second, so that bytecode seems fresh
+            os.utime(source / "artwork/__init__.py", (10**9, 10**9))
         if how == "copied":
-            shutil.copytree(source / "artwork", site / "artwork", dirs_exist_ok=True)
+            shutil.rmtree(site / "artwork", ignore_errors=True)  # with its bytecode, as pip does
+            shutil.copytree(source / "artwork", site / "artwork")
         outcomes.append(against(repo)[0])
     assert outcomes == ["pass", "fail"]
 

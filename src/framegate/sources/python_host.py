@@ -155,18 +155,13 @@ class _SourceOnly(machinery.SourceFileLoader):
 
 
 def _import_sources_afresh(root: Path) -> None:
-    finder_for = machinery.FileFinder.path_hook(
-        (machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES),
-        (_SourceOnly, machinery.SOURCE_SUFFIXES),
-    )
+    """The loader itself is changed, since an editable install has a finder of its own."""
+    usual = machinery.SourceFileLoader.get_code
 
-    def hook(folder: str) -> Any:
-        if not _is_users(folder, root):
-            raise ImportError
-        return finder_for(folder)
+    def get_code(loader: Any, fullname: str) -> CodeType | None:
+        return (_SourceOnly.get_code if _is_users(loader.path, root) else usual)(loader, fullname)
 
-    sys.path_hooks.insert(0, hook)
-    sys.path_importer_cache.clear()
+    machinery.SourceFileLoader.get_code = get_code  # type: ignore[assignment, method-assign]
 
 
 def _is_users(path: str, root: Path) -> bool:
