@@ -8,7 +8,8 @@ import numpy as np
 
 from framegate.delivery.alignment import Alignment
 from framegate.delivery.evidence import Clips
-from framegate.delivery.spool import Floats, Indices, closest, paired_distances, runs_in
+from framegate.delivery.spool import Floats, Indices, closest, paired_distances
+from framegate.pixels.sequences import runs_in
 
 _SEARCH_BUDGET = 5_000_000  # pairs of signatures; searching everything would be quadratic
 _FAR_BETTER = 8

@@ -7,10 +7,11 @@ from statistics import median
 import numpy as np
 
 from framegate.delivery.findings import frozen_clip, note
-from framegate.delivery.spool import Indices, runs_in
+from framegate.delivery.spool import Indices
 from framegate.model.row import Finding
 from framegate.model.wording import named_frames
 from framegate.pixels.cells import LEVEL, Cells, greatest_difference
+from framegate.pixels.sequences import runs_in
 
 _ONE_COLOUR, _CODING_NOISE = 2 * LEVEL, 8 * LEVEL
 _BLANK_AT_AN_END = 0.25  # seconds; a fade often starts or ends on a frame or two of one colour

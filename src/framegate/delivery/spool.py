@@ -1,13 +1,13 @@
 """The signatures of a clip's frames, kept on disk once they are many."""
 
 import tempfile
-from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
 from framegate.delivery.signature import SIGNATURE_UNIT, SLOTS, Signature
 from framegate.errors import FramegateError
+from framegate.pixels.sequences import batches, runs_in
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
@@ -48,11 +48,6 @@ class Spool:
         return np.frombuffer(b"".join(parts), np.int32).reshape(-1, SLOTS) / SIGNATURE_UNIT
 
 
-def runs_in(indices: Indices) -> list[Indices]:
-    """Split into runs of consecutive numbers."""
-    return np.split(indices, np.flatnonzero(np.diff(indices) != 1) + 1) if indices.size else []
-
-
 def distances(rows: Floats, columns: Floats) -> Floats:
     """Return every squared distance. Sums of 32nds are exact, so every CPU gives the same."""
     products = np.einsum("ik,jk->ij", rows, columns)  # BLAS would spin on every core
@@ -62,7 +57,7 @@ def distances(rows: Floats, columns: Floats) -> Floats:
 
 def paired_distances(one: Spool, indices: Indices, other: Spool, partners: Indices) -> Floats:
     result = np.empty(indices.size)
-    for batch in _batches(indices.size):
+    for batch in batches(np.arange(indices.size), _BATCH):
         result[batch] = _energies(one.read(indices[batch]) - other.read(partners[batch]))
     return result
 
@@ -72,12 +67,12 @@ def closest(
 ) -> tuple[Indices, Floats]:
     """Return the closest candidate for each index, and its squared distance."""
     found, least = np.zeros(indices.size, np.intp), np.full(indices.size, np.inf)
-    for batch in _batches(indices.size):
+    for batch in batches(np.arange(indices.size), _BATCH):
         rows = one.read(indices[batch])
-        for some in _batches(candidates.size):
-            between = distances(rows, other.read(candidates[some]))
+        for some in batches(candidates, _BATCH):
+            between = distances(rows, other.read(some))
             closer = between.min(axis=1) < least[batch]
-            found[batch] = np.where(closer, candidates[some][between.argmin(axis=1)], found[batch])
+            found[batch] = np.where(closer, some[between.argmin(axis=1)], found[batch])
             least[batch] = np.minimum(least[batch], between.min(axis=1))
     return found, least
 
@@ -85,7 +80,3 @@ def closest(
 def _energies(rows: Floats) -> Floats:
     energies: Floats = np.einsum("ij,ij->i", rows, rows)
     return energies
-
-
-def _batches(count: int) -> Iterator[slice]:
-    return (slice(start, start + _BATCH) for start in range(0, count, _BATCH))

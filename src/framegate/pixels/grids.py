@@ -1,4 +1,4 @@
-"""Combining neighbours in the last two axes of an array."""
+"""Combining neighbours in an array: in its last two axes, unless another is named."""
 
 from typing import Any
 
@@ -8,17 +8,22 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 
 
-def along(combine: np.ufunc, grid: Array) -> Array:
-    """Combine each entry with its two neighbours in the last axis."""
+def along(
+    combine: np.ufunc, grid: Array, reach: int = 1, axis: int = -1, fading: float = 1
+) -> Array:
+    """Combine each entry with those within `reach`. Each step away scales them by `fading`."""
     wider = grid.copy(order="K")
-    combine(wider[..., 1:], grid[..., :-1], out=wider[..., 1:])
-    combine(wider[..., :-1], grid[..., 1:], out=wider[..., :-1])
+    target, source = wider.swapaxes(axis, -1), grid.swapaxes(axis, -1)
+    for step in range(1, min(reach, source.shape[-1] - 1) + 1):
+        faded = source if fading == 1 else source * fading**step
+        combine(target[..., step:], faded[..., :-step], out=target[..., step:])
+        combine(target[..., :-step], faded[..., step:], out=target[..., :-step])
     return wider
 
 
 def around(combine: np.ufunc, grid: Array) -> Array:
     """Combine each entry with its eight neighbours."""
-    return along(combine, along(combine, grid).swapaxes(-1, -2)).swapaxes(-1, -2)
+    return along(combine, along(combine, grid), axis=-2)
 
 
 def range_around(lows: Array, highs: Array) -> Array:

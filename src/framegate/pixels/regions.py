@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from framegate.pixels.frame import Bytes
+from framegate.pixels.grids import along
 from framegate.pixels.jit import kernel, step
 from framegate.pixels.masks import gap
 
@@ -34,15 +35,7 @@ def beyond_antialiasing(old: Bytes, new: Bytes, side: int, cells: Flags) -> Flag
 
 def grown(cells: Flags, across: int, down: int) -> Flags:
     """Widen what is set by so many cells on each side."""
-    wide = cells.copy()
-    for shift in range(1, across + 1):
-        wide[:, shift:] |= cells[:, :-shift]
-        wide[:, :-shift] |= cells[:, shift:]
-    tall = wide.copy()
-    for shift in range(1, down + 1):
-        tall[shift:] |= wide[:-shift]
-        tall[:-shift] |= wide[shift:]
-    return tall
+    return along(np.logical_or, along(np.logical_or, np.ascontiguousarray(cells), across), down, 0)
 
 
 def connected(cells: Flags) -> tuple[Labels, int]:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from framegate.pixels.grids import along
 from framegate.sound.coding import Coding
 from framegate.sound.samples import AUDIBLE
 from framegate.sound.spectra import (
@@ -25,7 +26,6 @@ from framegate.sound.spectra import (
     bands_below,
     by_stretch,
     spectra_at,
-    widened,
 )
 from framegate.sound.spool import Floats, Spool
 from framegate.sound.timing import Timing
@@ -135,7 +135,7 @@ def _marked(where: Flags, mark: Mark) -> Marks:
 
 def _silences(before: Floats, after: Floats, top: int) -> Marks:
     was, now = before[..., :top].sum(axis=(0, 2)), after.sum(axis=(0, 2))
-    nearby = widened(before.sum(axis=(0, 2)), 7, 0, 0.8)
+    nearby = along(np.maximum, before.sum(axis=(0, 2)), 7, 0, 0.8)
     quiet = now < was / 4 + _FLOOR
     lost = quiet & (was > nearby / 25) & (was > 4 * _FLOOR)
     # A single faint window beside a loud sound may be a codec's echo of it.
@@ -149,7 +149,7 @@ def _coarsely_coded(before: Floats, after: Floats, coding: Coding) -> Flags:
         return np.full(before.shape[1], coding.coarse)
     both = np.minimum(before, after).sum(axis=0)
     sudden = (both - 4 * np.roll(both, 2, axis=0)).clip(0).sum(axis=1) > both.sum(axis=1) / 4
-    return widened(sudden.astype(np.float32), 4, 0) > 0
+    return along(np.logical_or, sudden, 4)
 
 
 def _excesses(
@@ -168,11 +168,11 @@ def _excesses(
 
 
 def _exceeds(one: Floats, other: Floats, top: int, within: _Tolerance, hidden: Floats) -> Flags:
-    near = widened(other, 1, 1, within.fading)
-    allowed = widened(near, 1, 2, within.beside / within.same) * within.same
+    near = along(np.maximum, other, 1, 1, within.fading)
+    allowed = along(np.maximum, near, 1, 2, within.beside / within.same) * within.same
     spread = other.max(axis=0) @ _SPREAD
-    steady = -widened(-spread, within.reach, 0)
-    hiding = widened(spread, within.reach, 0, within.fading)
+    steady = along(np.minimum, spread, within.reach, 0)
+    hiding = along(np.maximum, spread, within.reach, 0, within.fading)
     hiding *= 1 - within.steady * np.square(np.square(steady / (hiding + 1e-20)))
     allowed += (hiding + _FLOOR / within.hidden) * hidden[:, None]
     # Codecs keep the highest bands only roughly, and so those are taken to be like the ones below.
@@ -184,7 +184,7 @@ def _thumps(one: Floats, other: Floats) -> Flags:
     """Find a click in noise, which stands out in no one low band, but does in all together."""
     low, other_low = (each[..., :_WAVEFORM_BANDS].sum(axis=(0, 2)) for each in (one, other))
     allowed = 6 * other_low + 0.1 * other.sum(axis=(0, 2))
-    return np.asarray(low > widened(allowed, _BRIEF.reach, 0, _BRIEF.fading) + 4 * _FLOOR)
+    return np.asarray(low > along(np.maximum, allowed, _BRIEF.reach, 0, _BRIEF.fading) + 4 * _FLOOR)
 
 
 def _shared(was: Spectra, now: Spectra) -> Floats:
@@ -198,6 +198,6 @@ def _unlike(shared: Floats, before: Floats, after: Floats, coarse: Flags) -> Mar
     was, now = before[..., :_WAVEFORM_BANDS], after[..., :_WAVEFORM_BANDS]
     alike, least = np.where(coarse, 0.5, 0.8)[:, None], np.where(coarse, 0.05, 0.02)
     unshared = np.maximum(was, now) * (1 - shared / (was * now * alike + 1e-30))
-    loudest = widened(np.maximum(before, after).sum(axis=2).max(axis=0), 1, 0, 0.5)
+    loudest = along(np.maximum, np.maximum(before, after).sum(axis=2).max(axis=0), 1, 0, 0.5)
     unlike = unshared.clip(0).sum(axis=2) > loudest * least + 4 * _FLOOR
     return _marked(unlike.any(axis=0), Mark.UNLIKE)

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from framegate.pixels.sequences import spans_of
 from framegate.sound.coding import Coding
 from framegate.sound.events import Events, Mark, events_between
 from framegate.sound.mixing import Mixing, mixing_of
 from framegate.sound.rough_timing import by_edges, by_loudness, by_onset, by_pitch
-from framegate.sound.spectra import STRETCH, WINDOW, runs_of
+from framegate.sound.spectra import STRETCH, WINDOW
 from framegate.sound.spool import RATE, Spool
 from framegate.sound.timing import Timing, by_waveform
 
@@ -70,7 +71,7 @@ class SoundPair:
                 yield guess
             # A tone that was cut short would pass for a faster one, and differs in one place only.
             altered = first.events.marks & (Mark.ADDED | Mark.UNLIKE) > 0
-            if len(runs_of(altered, bridge=2 * STRETCH)) > 1 or altered.sum() > 4 * STRETCH:
+            if len(spans_of(altered, bridge=2 * STRETCH)) > 1 or altered.sum() > 4 * STRETCH:
                 yield by_edges(self.old, self.new)
         elif abs(first.timing.lags[0]) > _CLOSE:  # a chord fits at several lags
             yield by_onset(self.old, self.new)

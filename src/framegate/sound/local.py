@@ -5,10 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from framegate.model.sound import SoundDifference, Span
+from framegate.pixels.sequences import spans_of
 from framegate.sound import sentences
 from framegate.sound.events import Events, Mark, Marks
 from framegate.sound.samples import AUDIBLE
-from framegate.sound.spectra import HOP, STRETCH, bands_below, decibels, runs_of
+from framegate.sound.spectra import HOP, STRETCH, bands_below, decibels
 from framegate.sound.spool import RATE
 
 WINDOWS_A_SECOND = RATE // HOP
@@ -34,7 +35,7 @@ def local_differences(events: Events, shortest: float) -> list[SoundDifference]:
         name_effects(start, stop)
         if stop - start > least:
             passages.append(sentences.gain(by, seconds_of(start, stop)))
-    for start, stop in runs_of(unnamed > 0, bridge=2 * STRETCH):
+    for start, stop in spans_of(unnamed > 0, bridge=2 * STRETCH):
         if np.count_nonzero(unnamed[start:stop]) > least:
             mark = Mark(int(np.bitwise_or.reduce(unnamed[start:stop])))
             brief = np.flatnonzero(unnamed[start:stop] & Mark.BRIEF) + start
@@ -53,7 +54,7 @@ def seconds_of(start: int, stop: int) -> Span:
 
 def _gaps(marks: Marks) -> Iterator[tuple[int, int, int]]:
     """Yield each with the number of windows that it silenced. A pause within it does not end it."""
-    for start, stop in runs_of(marks & Mark.QUIET > 0):
+    for start, stop in spans_of(marks & Mark.QUIET > 0):
         silenced = np.flatnonzero(marks[start:stop] & Mark.SILENCED) + start
         if len(silenced):
             yield max(silenced[0] - 1, start), min(silenced[-1] + 2, stop), len(silenced)
@@ -65,7 +66,7 @@ def _other_levels(events: Events) -> Iterator[tuple[int, int, float]]:
     heard = np.flatnonzero((np.minimum(was, now) > 10 * AUDIBLE**2) & (was > was.max() / 1000))
     ratios = decibels(now[heard] / was[heard])
     for sign in (1, -1):
-        for start, stop in runs_of(sign * ratios > _LEAST_GAIN_DB):
+        for start, stop in spans_of(sign * ratios > _LEAST_GAIN_DB):
             first, last = heard[start] * STRETCH, (heard[stop - 1] + 1) * STRETCH
             altered = events.stretch_marks[first // STRETCH : last // STRETCH] & _ALTERED
             if stop - start >= _LEAST_STRETCHES and np.mean(altered > 0) < 0.3:

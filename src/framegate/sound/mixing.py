@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from framegate.pixels.sequences import batches
 from framegate.sound.coding import Coding
 from framegate.sound.samples import AUDIBLE, Channels
 from framegate.sound.spectra import (
@@ -22,7 +23,7 @@ from framegate.sound.spectra import (
     decibels,
     spectra_at,
 )
-from framegate.sound.spool import Floats, Spool, batches, spread
+from framegate.sound.spool import Floats, Spool, spread
 from framegate.sound.timing import Timing
 
 Matrix = NDArray[np.float64]  # a row for each new channel, and a column for each old one

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from framegate.pixels.sequences import batches
 from framegate.sound.samples import AUDIBLE
 from framegate.sound.spectra import WINDOW, band_powers, bands_below, spectra_at
-from framegate.sound.spool import RATE, Floats, Places, Spool, batches, spread
+from framegate.sound.spool import RATE, Floats, Places, Spool, spread
 from framegate.sound.timing import Timing, likeliest
 
 _BANDS = bands_below(5500)

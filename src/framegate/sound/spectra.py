@@ -55,21 +55,3 @@ def bands_below(hertz: float) -> int:
 
 def decibels(power: Any) -> Any:
     return 10 * np.log10(np.maximum(power, 1e-20))
-
-
-def widened(values: Floats, reach: int, axis: int, fading: float = 1.0) -> Floats:
-    """Return the greatest value within `reach`, each step away counting `fading` times as much."""
-    wide = values.copy()
-    target, source = np.moveaxis(wide, axis, 0), np.moveaxis(values, axis, 0)
-    for step in range(1, min(reach, len(source) - 1) + 1):
-        faded = source if fading == 1 else source * np.float32(fading**step)
-        np.maximum(target[step:], faded[:-step], out=target[step:])
-        np.maximum(target[:-step], faded[step:], out=target[:-step])
-    return wide
-
-
-def runs_of(marks: NDArray[np.bool_], bridge: int = 0) -> list[tuple[int, int]]:
-    """Return the start and stop of each run of marks. Runs at most `bridge` apart are one."""
-    places = np.flatnonzero(marks)
-    parts = np.split(places, np.flatnonzero(np.diff(places) > bridge + 1) + 1)
-    return [(int(part[0]), int(part[-1]) + 1) for part in parts if len(part)]

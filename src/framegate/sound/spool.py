@@ -59,10 +59,6 @@ def spooled(blocks: Iterable[Samples], channels: int) -> Iterator[Spool]:
         yield Spool(file, blocks, channels)
 
 
-def batches(places: Places, size: int) -> Iterator[Places]:
-    return (places[start : start + size] for start in range(0, len(places), size))
-
-
 def spread(first: int, last: int, step: int, most: int) -> Places:
     """Return places from `first` to `last`, about `step` apart unless that makes too many."""
     count = min(max(-(-(last - first) // step), 0) + 1, most)

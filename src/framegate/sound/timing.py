@@ -9,8 +9,9 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from framegate.pixels.sequences import batches
 from framegate.sound.samples import AUDIBLE
-from framegate.sound.spool import RATE, Floats, Places, Spool, batches, spread
+from framegate.sound.spool import RATE, Floats, Places, Spool, spread
 
 LEAST_OFFSET = 0.0044 * RATE  # some FFmpeg releases put 16 kHz Opus 4.3 ms late
 
