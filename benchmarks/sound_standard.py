@@ -1,4 +1,8 @@
-"""The cases of EBU Tech 3341 and 3342 that can be synthesised and concern framegate's metrics."""
+"""The cases of EBU Tech 3341 and 3342 that can be synthesised and concern framegate's metrics.
+
+Cases 7 and 8 of Tech 3341, and 5 and 6 of Tech 3342, are recordings. Cases 9 to 14 of Tech 3341
+test momentary and short-term loudness, which framegate does not report.
+"""
 
 from collections.abc import Callable
 from functools import partial
@@ -51,6 +55,7 @@ _LOUDNESS = {
     4: ([(-72, 10), (-36, 10), (-23, 60), (-36, 10), (-72, 10)], -23),
     5: ([(-26, 20), (-20, 20.1), (-26, 20)], -23),
     6: ([((-28, -28, -24, -30, -30), 20)], -23),
+    "6-in-5.1": ([((-28, -28, -24, -np.inf, -30, -30), 20)], -23),
 }
 _PEAKS = {
     15: (4, 0.5, 0),
@@ -64,6 +69,7 @@ _RANGES = {
     2: ((-20, -15), 5),
     3: ((-40, -20), 20),
     4: ((-50, -35, -20, -35, -50), 15),
+    "1-repeated": ((-20, -30) * 2, 10),  # repeating a signal must leave its range alone
 }
 STANDARDS = [
     *(
