@@ -31,7 +31,17 @@ def later(mix, milliseconds):
     return padded[max(-count, 0) :][: len(mix)]
 
 
-def write(path, *mixes, codec="pcm_s16le", rate=RATE, picture=False, starts=0, skips=0, **options):
+def write(
+    path,
+    *mixes,
+    codec="pcm_s16le",
+    rate=RATE,
+    picture=False,
+    starts=0,
+    skips=0,
+    bits=None,
+    **options,
+):
     """Write a track for each mix. Its times begin at `starts` s, and skip `skips` s halfway."""
     with av.open(str(path), "w") as file:
         video = (
@@ -43,8 +53,8 @@ def write(path, *mixes, codec="pcm_s16le", rate=RATE, picture=False, starts=0, s
             file.add_stream(codec, rate, options, layout=LAYOUTS[mix.shape[1]]) for mix in mixes
         ]
         for stream, mix in zip(streams, mixes, strict=True):
-            if codec in ("aac", "ac3", "libopus"):
-                stream.codec_context.bit_rate = 80_000 * mix.shape[1]
+            if bits or codec in ("aac", "ac3", "libopus"):
+                stream.codec_context.bit_rate = bits or 80_000 * mix.shape[1]
         if video:
             coder = video.codec_context
             coder.width, coder.height, coder.pix_fmt, coder.thread_count = 64, 48, "yuv420p", 1

@@ -44,6 +44,10 @@ class Coding:
             _harmless_gains(was, now, blessed=blessed),
         )
 
+    @property
+    def old_is_smeared(self) -> bool:
+        return self.unsmeared_hz < math.inf
+
     def keep_bass(self, spectra: Spectra) -> None:
         """Codecs keep nothing else of a low-frequency channel."""
         for index, name in enumerate(self.channels):

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from framegate.pixels.grids import along
 from framegate.sound.coding import Coding
+from framegate.sound.distortion import distorted
 from framegate.sound.samples import AUDIBLE
 from framegate.sound.spectra import (
     BAND_HZ,
@@ -37,6 +38,9 @@ _WINDOWS_A_BATCH, _MARGIN = 512, STRETCH
 _WAVEFORM_BANDS = bands_below(2000)
 _WAVEFORM_BINS = int(BAND_HZ[_WAVEFORM_BANDS] / BIN_HZ)
 _FLOOR = AUDIBLE**2
+_SPLASH_BANDS, _HIGHEST_SPLASH_HZ = 4, 12500
+_SPLASH_REACH = 8  # windows, which outlast a codec's echo
+_FAINTEST_SPLASH = 10**-3.6  # in each band, as a share of the loudest sound nearby
 _BANDS = np.arange(len(BAND_HZ) - 1)
 # How much of one band's power counts towards hiding noise in another.
 _SPREAD = (0.5 ** abs(_BANDS - _BANDS[:, None]) + 0.002 + 0.1 / 1.5**_BANDS).astype(np.float32)
@@ -51,6 +55,7 @@ class Mark(IntFlag):
     LOST = auto()
     UNLIKE = auto()  # as strong as before, but another waveform
     BRIEF = auto()  # this very window shows it, and not only its stretch
+    DISTORTED = auto()
 
 
 class _Tolerance(NamedTuple):
@@ -94,7 +99,6 @@ def events_between(
     """Compare up to the sample `end`. `matrix` turns the old channels into the new."""
     marks, powers, misfit = [], [], 0.0
     top, inner = bands_below(coding.top_hz), slice(_MARGIN, -_MARGIN)
-    unsmeared = min(top, bands_below(coding.unsmeared_hz))
     rewired = (matrix != np.diag(np.diag(matrix))).any()
     scales = 1 if rewired else np.diag(matrix)[:, None, None] ** 2
     start = 3 * HOP if timing.lags[0] < -HOP // 4 else 0  # an early sound has lost its opening
@@ -113,14 +117,22 @@ def events_between(
         brief |= _marked(_thumps(after, before), Mark.ADDED) | _marked(
             _thumps(before, after), Mark.LOST
         )
+        brief |= _marked(_splashes(before, after, coding), Mark.ADDED)
         brief[places > end - 3 * HOP] &= ~np.uint8(Mark.LOST)  # encoders starve their last frame
-        brief |= _marked(brief > 0, Mark.BRIEF) | _silences(before, after, unsmeared)
+        brief |= _marked(brief > 0, Mark.BRIEF) | _silences(before, after, coding)
         stretches = by_stretch(before), by_stretch(after)
         coarse = np.asarray(coarse.reshape(-1, STRETCH).any(axis=1))
         lasting = _excesses(*stretches, top, _LASTING, coding, coarse)
         if not timing.is_rough:
             lasting |= _unlike(_shared(was, now) * scales, *stretches, coarse)
         marks.append((brief | np.repeat(lasting, STRETCH))[inner])
+        if not timing.moves:
+            at, length = HOP * first, HOP * len(marks[-1])
+            expected = matrix @ old.read(at - int(timing.lags[0]), length)
+            heard = new.read(at, length)
+            for samples in (expected, heard):
+                samples[:, : max(start - at, 0)] = samples[:, max(end - at, 0) :] = 0
+            _mark_distortion(marks[-1], expected, heard)
         powers.append(np.stack(stretches)[:, :, 1:-1].sum(axis=1))
         apart = (np.sqrt(np.sqrt(before[..., :top])) - np.sqrt(np.sqrt(after[..., :top]))) ** 2
         # No timing explains the silence that is put in at a join.
@@ -133,14 +145,28 @@ def _marked(where: Flags, mark: Mark) -> Marks:
     return where.astype(np.uint8) * np.uint8(mark)
 
 
-def _silences(before: Floats, after: Floats, top: int) -> Marks:
+def _mark_distortion(marks: Marks, old: Floats, new: Floats) -> None:
+    if (stretches := distorted(old, new)).any():
+        marks |= np.repeat(_marked(stretches, Mark.DISTORTED), STRETCH)
+        # The flat top of a clipped bass note is silent in every band, but it is no gap.
+        powers = np.square(new).sum(axis=0).reshape(-1, STRETCH, HOP).mean(axis=2)
+        held = powers > powers.mean(axis=1, keepdims=True) / 2
+        held &= along(np.logical_or, stretches)[:, None]
+        marks[held.ravel()] &= ~np.uint8(Mark.SILENCED)
+
+
+def _silences(before: Floats, after: Floats, coding: Coding) -> Marks:
+    top = bands_below(min(coding.top_hz, coding.unsmeared_hz))
     was, now = before[..., :top].sum(axis=(0, 2)), after.sum(axis=(0, 2))
     nearby = along(np.maximum, before.sum(axis=(0, 2)), 7, 0, 0.8)
     quiet = now < was / 4 + _FLOOR
     lost = quiet & (was > nearby / 25) & (was > 4 * _FLOOR)
     # A single faint window beside a loud sound may be a codec's echo of it.
     sure = lost & ((was > nearby / 4) | np.roll(lost, 1) | np.roll(lost, -1))
-    return _marked(sure & (now < was / 10), Mark.SILENCED) | _marked(quiet, Mark.QUIET)
+    if coding.old_is_smeared:  # the last frame of a sound may be an echo too, and nearly as loud
+        sure &= along(np.minimum, before.sum(axis=(0, 2)), 2) > nearby / 100
+    # A starved encoder can itself lose 10 dB for a moment.
+    return _marked(sure & (now < was / 16), Mark.SILENCED) | _marked(quiet, Mark.QUIET)
 
 
 def _coarsely_coded(before: Floats, after: Floats, coding: Coding) -> Flags:
@@ -185,6 +211,16 @@ def _thumps(one: Floats, other: Floats) -> Flags:
     low, other_low = (each[..., :_WAVEFORM_BANDS].sum(axis=(0, 2)) for each in (one, other))
     allowed = 6 * other_low + 0.1 * other.sum(axis=(0, 2))
     return np.asarray(low > along(np.maximum, allowed, _BRIEF.reach, 0, _BRIEF.fading) + 4 * _FLOOR)
+
+
+def _splashes(before: Floats, after: Floats, coding: Coding) -> Flags:
+    """Find a faint click or hiss beside a loud tone. Codecs leave empty bands empty."""
+    was, now = before.sum(axis=0), after.sum(axis=0)
+    near = along(np.maximum, along(np.maximum, was, _SPLASH_REACH, 0))
+    loudest = along(np.maximum, was.sum(axis=1), _SPLASH_REACH)[:, None]
+    filled = now > np.maximum(16 * near, loudest * _FAINTEST_SPLASH + _FLOOR / 4)
+    bands = bands_below(min(coding.ceilings_hz[0], _HIGHEST_SPLASH_HZ))
+    return np.asarray(np.count_nonzero(filled[:, :bands], axis=1) >= _SPLASH_BANDS)
 
 
 def _shared(was: Spectra, now: Spectra) -> Floats:

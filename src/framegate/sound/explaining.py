@@ -1,7 +1,7 @@
 """Searching for the timing and the mixing that explain most of one sound by another."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -29,6 +29,19 @@ class Explanation:
     def is_complete(self) -> bool:
         return not self.timing.moves and not self.events.differing.any()
 
+    @property
+    def only_ends_early(self) -> bool:
+        """Whether all is explained up to where the new sound falls silent for good."""
+        marks = self.events.marks
+        last_heard = np.flatnonzero(marks & Mark.QUIET == 0).max(initial=0)
+        before = self.events.differing[: max(last_heard - 2 * STRETCH, 0)]
+        cut = (marks[last_heard:] & Mark.SILENCED).any()
+        return bool(cut and len(before) and not before.any() and not self.timing.moves)
+
+    def is_better_than(self, other: "Explanation") -> bool:
+        enough = 1 if self.is_complete else _CLEARLY_BETTER
+        return self.events.misfit < other.events.misfit * enough
+
 
 @dataclass(frozen=True)
 class SoundPair:
@@ -45,8 +58,7 @@ class SoundPair:
             if not any(_is_close(timing, each, new.length) for each in tried):
                 tried.append(timing)
                 other = self.explained(timing)
-                enough = 1 if other.is_complete else _CLEARLY_BETTER
-                best = other if other.events.misfit < best.events.misfit * enough else best
+                best = other if other.is_better_than(best) else best
                 if best.is_complete and not best.mixing.faults:
                     break
         timed = best.is_complete and best.timing.known_over > new.length / 2
@@ -57,12 +69,14 @@ class SoundPair:
     def explained(self, timing: Timing) -> Explanation:
         mixing = mixing_of(self.old, self.new, timing, self.coding)
         if not timing.moves:
-            timing = Timing.constant(timing.lags[0] + mixing.delay, timing.known_over)
+            timing = replace(timing, lags=timing.lags + round(mixing.delay))
         end = self._end(timing)
         events = events_between(self.old, self.new, timing, mixing.matrix, self.coding, end)
         return Explanation(timing, mixing, events)
 
     def _other_timings(self, first: Explanation) -> Iterator[Timing]:
+        if first.only_ends_early:  # the rest of a steady tone would fit at any other time too
+            return
         if not first.is_complete:
             for find in (by_onset, by_loudness):
                 guess = find(self.old, self.new)
@@ -71,7 +85,9 @@ class SoundPair:
                 yield guess
             # A tone that was cut short would pass for a faster one, and differs in one place only.
             altered = first.events.marks & (Mark.ADDED | Mark.UNLIKE) > 0
-            if len(spans_of(altered, bridge=2 * STRETCH)) > 1 or altered.sum() > 4 * STRETCH:
+            widely = len(spans_of(altered, bridge=2 * STRETCH)) > 1 or altered.sum() > 4 * STRETCH
+            # Steady noise fits at any speed, so its edges must not overrule its waveform.
+            if widely and first.timing.confirmed < 0.5:
                 yield by_edges(self.old, self.new)
         elif abs(first.timing.lags[0]) > _CLOSE:  # a chord fits at several lags
             yield by_onset(self.old, self.new)

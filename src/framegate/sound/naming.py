@@ -11,12 +11,13 @@ from framegate.sound.events import Events, Mark
 from framegate.sound.explaining import Explanation, SoundPair
 from framegate.sound.local import WINDOWS_A_SECOND, local_differences
 from framegate.sound.samples import AUDIBLE, Channels
+from framegate.sound.skew import in_step
 from framegate.sound.spectra import BAND_HZ, STRETCH, bands_below, decibels
 from framegate.sound.spool import RATE
 from framegate.sound.timing import LEAST_OFFSET, Timing
 
 _LEAST_DRIFT = RATE // 100
-_LEAST_GAIN_DB, _LEAST_ROUGH_GAIN_DB = 0.35, 1.0
+_LEAST_GAIN_DB, _LEAST_ROUGH_GAIN_DB = 0.28, 1.0
 _LEAST_TONE_DB, _FAINTEST_TONE = 3.0, 10**-3.5  # the second is a share of the whole power
 _COARSE_TONE_DB, _COARSE_FAINTEST_TONE = 4.0, 10**-2.5
 _LEAST_CUT_OFF, _LEAST_BESIDE_A_DRIFT = 0.1, 0.4  # seconds
@@ -26,8 +27,11 @@ _LEAST_REPLACED = 6  # windows
 
 
 def named(pair: SoundPair, was: Channels, now: Channels) -> list[SoundDifference]:
-    best = pair.best_explanation()
-    found = _edit(pair, best.timing) or _causes(pair, best, was, now)
+    with in_step(pair, pair.best_explanation()) as (moved, best, skews):
+        found = _edit(moved, best.timing) or _causes(moved, best, was, now)
+    if skews:
+        lags = {name: skew * 1000 / RATE for name, skew in skews.items()}
+        found = [sentences.out_of_step(lags), *found]
     start, end = max(pair.until, pair.new.length / RATE), pair.old.finish / RATE
     return found + [sentences.cut_off((start, end))] * (end - start > _LEAST_CUT_OFF)
 
@@ -53,7 +57,7 @@ def _causes(
     # A timing that moves matches the two only roughly, and not at all where it jumps.
     jump = float(abs(np.diff(timing.lags)).max(initial=0)) / RATE
     shortest = _LEAST_BESIDE_A_DRIFT + min(jump, 1) if timing.is_rough else 0
-    return [*late, *mixed, *local_differences(events, shortest)]
+    return [*late, *mixed, *local_differences(events, pair.coding, shortest)]
 
 
 def _timing_faults(timing: Timing) -> Iterator[SoundDifference]:
@@ -126,11 +130,11 @@ def _tone(events: Events, coding: Coding) -> SoundDifference | None:
     heard = totals.min(axis=0) > max(totals.max() / 300, 10 * AUDIBLE**2)
     if np.count_nonzero(heard) * STRETCH < WINDOWS_A_SECOND:
         return None
-    was, now = events.powers[:, heard] + totals[:, heard, None] * faintest + AUDIBLE**2 / 10
+    bands = bands_below(coding.top_hz) - 1  # a codec may have cut off those above
+    was, now = events.powers[:, heard, :bands] + totals[:, heard, None] * faintest + AUDIBLE**2 / 10
     # Each stretch's own level is left out, so that a passage at another level is no change of tone.
     ratios = decibels(now / was) - decibels(now.sum(axis=1) / was.sum(axis=1))[:, None]
-    bands = bands_below(coding.top_hz) - 1
-    lower, upper = np.quantile(ratios[:, :bands], [0.35, 0.65], axis=0)
+    lower, upper = np.quantile(ratios, [0.35, 0.65], axis=0)
     changes = np.maximum(lower, 0) + np.minimum(upper, 0)
     band = int(abs(changes).argmax())
     if abs(changes[band]) < least:

@@ -13,6 +13,7 @@ _OUTLINE_POINTS, _GREATEST_STRETCH = 2048, 0.1
 _STEP, _STEPS_MATCHED, _STEPS_SEARCHED = 128, 96, 128  # 4 ms; 0.4 s; 0.5 s to each side
 _MOST_STRETCHES = 160
 _PITCH_WINDOW, _PITCH_HOP, _PITCH_PLACES = 8192, 2048, 24
+_EDGE = RATE // 4
 _LEAST_DRIFT = 0.012 * RATE
 
 
@@ -32,6 +33,13 @@ def by_onset(old: Spool, new: Spool) -> Timing:
     return Timing.constant(_edges(new)[0] - _edges(old)[0])
 
 
+def onset_lags(old: Spool, new: Spool) -> Places:
+    """Return how much later the first sound starts, for each channel that has a part in it."""
+    before, after = (each.read(old.onset, _EDGE) for each in (old, new))
+    peaks = abs(before).max(axis=1)
+    return np.asarray((_rise(after) - _rise(before))[peaks >= peaks.max() / 30])
+
+
 def by_edges(old: Spool, new: Spool) -> Timing:
     """Match the ends of their last sounds as well."""
     places = _edges(new)
@@ -42,12 +50,15 @@ def by_edges(old: Spool, new: Spool) -> Timing:
 
 def _edges(sound: Spool) -> Places:
     """Return where it starts and ends, past any codec's echo."""
-    length = RATE // 4
     first, last = (
-        abs(sound.read(at, length)).max(axis=0) for at in (sound.onset, sound.finish - length)
+        abs(sound.read(at, _EDGE)).max(axis=0) for at in (sound.onset, sound.finish - _EDGE)
     )
-    rise, fall = (np.argmax(each >= each.max() / 3) for each in (first, last[::-1]))
+    rise, fall = _rise(np.stack([first, last[::-1]]))
     return np.array([sound.onset + rise, max(sound.finish - fall, sound.onset + rise + 1)])
+
+
+def _rise(rows: Floats) -> Places:
+    return np.asarray(np.argmax(abs(rows) >= abs(rows).max(axis=1, keepdims=True) / 3, axis=1))
 
 
 def by_pitch(old: Spool, new: Spool, timing: Timing) -> Timing:

@@ -1,12 +1,12 @@
 """Each difference of sound, in words."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec import structs
 
 from framegate.model.sound import SoundDifference, Span, times
 from framegate.sound.events import Mark
-from framegate.sound.mixing import louder
+from framegate.sound.mixing import louder, speaker
 
 _NOTICED_EARLY_MS, _NOTICED_LATE_MS = 45, 125  # by most viewers, after ITU-R BT.1359
 
@@ -61,6 +61,12 @@ def gain(by: float, span: Span | None = None, *, upmixed: bool = False) -> Sound
 def channels(clauses: Sequence[str]) -> SoundDifference:
     text = ", and ".join(clauses)
     return SoundDifference("sound_channels", f"{text[0].upper()}{text[1:]}.")
+
+
+def out_of_step(lags: Mapping[str, float]) -> SoundDifference:
+    """Each channel that is out of step has its lag behind the others, in milliseconds."""
+    clauses = [f"the {speaker(name)} channel is {_late(by)}" for name, by in lags.items()]
+    return channels([*clauses[:-1], f"{clauses[-1]} against the rest of the sound"])
 
 
 def gap(span: Span) -> SoundDifference:

@@ -23,7 +23,11 @@ _TAPER = (_HANN * (2 / (_HANN**2).sum()) ** 0.5).astype(np.float32)
 
 
 def spectra_at(sound: Spool, centres: Places) -> Spectra:
-    windows = sound.windows(centres - WINDOW // 2, WINDOW)
+    return spectra_of(sound.windows(centres - WINDOW // 2, WINDOW))
+
+
+def spectra_of(windows: Floats) -> Spectra:
+    """The windows are overwritten."""
     windows *= _TAPER
     spectra = np.asarray(np.fft.rfft(windows, norm="ortho"), np.complex64)
     spectra[..., 1] += spectra[..., 0] / 2  # a constant offset is not heard, and Opus removes it

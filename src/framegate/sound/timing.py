@@ -37,10 +37,11 @@ class Timing:
     places: Places = field(default_factory=lambda: np.zeros(1, np.int64))
     lags: Places = field(default_factory=lambda: np.zeros(1, np.int64))
     known_over: int = 0  # samples between the first evidence and the last
+    confirmed: float = 0  # the share of all windows whose waveform speaks for a constant lag
 
     @classmethod
-    def constant(cls, lag: float, known_over: int = 0) -> "Timing":
-        return cls(lags=np.array([round(lag)]), known_over=known_over)
+    def constant(cls, lag: float, known_over: int = 0, confirmed: float = 0) -> "Timing":
+        return cls(lags=np.array([round(lag)]), known_over=known_over, confirmed=confirmed)
 
     @property
     def moves(self) -> bool:
@@ -105,7 +106,9 @@ def likeliest(places: Places, guess: Timing, likeness: Floats, step: int, noise:
     gained = support(steady) - support(guessed)
     # Where only one end of a tone has moved, the tone was cut and not shifted.
     shifted = gained > _ENOUGH_FOR_A_SHIFT and (gained > -support(steady) / 2 or gained > 20)
-    return Timing.constant((steady if shifted else guessed) * step, known_over)
+    lag = steady if shifted else guessed
+    confirmed = np.count_nonzero(sure & (abs(lags - lag) <= 1)) / len(likeness)
+    return Timing.constant(lag * step, known_over, float(confirmed))
 
 
 def _only_repeats(timing: Timing) -> bool:
