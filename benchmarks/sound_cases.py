@@ -100,7 +100,11 @@ def channels(random, mix):
         "swapped": [[0, 1], [1, 0]], "left lost": [[0, 0], [0, 1]], "right lost": [[1, 0], [0, 0]],
         "folded": [[0.5, 0.5], [0.5, 0.5]], "right inverted": [[1, 0], [0, -1]],
     }  # fmt: skip
-    what = random.choice(list(matrices))
+    what = random.choice([*matrices, "one delayed"])
+    if what == "one delayed":
+        side, count = random.integers(2), round(sized(random, 5, 280) * RATE / 1000)
+        mix[:, side] = np.pad(mix[:, side], (count, 0))[: len(mix)]
+        return mix, Planted("sound_channels", f"channel {side} delayed by {count / 48:.0f} ms")
     return mix @ np.array(matrices[what]), Planted("sound_channels", what)
 
 
