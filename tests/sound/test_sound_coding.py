@@ -53,6 +53,11 @@ def test_roughly_coded_moments_do_not_set_the_level(named):
     assert named(mix, rough, "flac") == []
 
 
+def test_noise_may_lose_about_as_much_level_as_coding_adds_error(named):
+    mix = noise(0)
+    assert named(mix, (mix + 0.2 * mix[::-1]) * 10 ** (-0.55 / 20), "ac3", 448_000) == []
+
+
 def test_a_steady_tone_may_sag_at_a_low_bit_rate_only(named):
     mix = tone(440)
     sagging = mix * (1 - 0.22 * during(1, 1.8))
@@ -84,8 +89,8 @@ def test_brief_distortion_is_found_and_is_no_gap(named, mix):
 
 
 def test_distortion_that_was_mended_differs_too(named):
-    mix = noise(1)
-    assert kinds(named(clipped(mix, 1, 1.5), mix, "libmp3lame")) == ["sound_differs"]
+    mix = noise(0.5)
+    assert kinds(named(clipped(mix, 1, 1.5), mix, "libmp3lame", 128_000)) == ["sound_differs"]
 
 
 def test_one_loud_distorted_cue_is_no_fault_of_the_channels(named):

@@ -71,8 +71,9 @@ def _level(old: Floats, new: Floats, shared: Floats, coding: Coding) -> Level:
     weights = (noise + _WELL_KEPT) ** -2
     weights /= weights.sum()
     lower, gain, upper = _quantiles(ratios, weights, [0.25, 0.5, 0.75])
+    # A quantiser drops small values, and so makes noise quieter by about the error that it adds.
     # In a bare tone, which has a whole moment's power, nearly all the error can go into the level.
-    bias = weights @ (noise * (5 + 45 * shares**2 if coding.moves_levels else 2))
+    bias = weights @ (noise * (9 + 40 * shares**2 if coding.moves_levels else 2))
     scatter = 2 * (upper - lower) * np.linalg.norm(weights)
     return Level(float(gain), float(_LEAST_DOUBT_DB + min(bias + scatter, _GREATEST_BIAS_DB)))
 

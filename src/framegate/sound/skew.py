@@ -12,6 +12,7 @@ from framegate.sound.samples import AUDIBLE, BLOCK, Samples
 from framegate.sound.spool import Spool, spooled
 from framegate.sound.timing import LEAST_OFFSET
 
+_FEW_STRETCHES = 200
 _WIDESPREAD = 0.1  # of the stretches that sound
 
 
@@ -46,9 +47,10 @@ def _may_be_skewed(pair: SoundPair, best: Explanation) -> bool:
     differing = events.differing.reshape(len(powers), -1).any(axis=1)
     if np.count_nonzero(differing) > _WIDESPREAD * len(sounding):
         return True
-    # A steady tone shows it only at its start.
+    # A tone or a few beeps show it only at their starts. A long, varied sound would show more.
     lower, upper = np.quantile(sounding, [0.25, 0.75])
-    return bool(upper < 2 * lower and np.ptp(onset_lags(pair.old, pair.new)) > 0.75 * LEAST_OFFSET)
+    plain = upper < 2 * lower or len(sounding) < _FEW_STRETCHES
+    return bool(plain and np.ptp(onset_lags(pair.old, pair.new)) > 0.75 * LEAST_OFFSET)
 
 
 def _skews(pair: SoundPair) -> Sequence[int]:
