@@ -22,7 +22,7 @@ from sound_standard import STANDARDS
 
 from framegate.sound.levels import levels_of
 
-SEED = 903  # the rules and thresholds were set on seeds 1 to 3, 11, 12, 21 to 24, and 900 to 902
+SEED = 904  # the rules and thresholds were set on seeds 1 to 3, 11, 12, 21 to 24, and 900 to 903
 CASES = 500
 WITHOUT_ASSEMBLY = 3  # one case in this many is judged a second time
 

@@ -98,6 +98,13 @@ def test_one_loud_distorted_cue_is_no_fault_of_the_channels(named):
     assert kinds(named(mix, clipped(mix, 0.2, 0.8), bits=192_000)) == ["sound_differs"]
 
 
+def test_a_click_as_faint_as_those_of_starved_aac_counts_only_at_a_higher_rate(named):
+    mix = tone(440, 0, 3)
+    clicking = mix + noise(0) * during(1.5, 1.52) / 2.5
+    assert named(mix, clicking, bits=96_000) == []
+    assert kinds(named(mix, clicking, bits=192_000)) == ["sound_differs"]
+
+
 def test_a_faint_hiss_beside_a_loud_tone_is_found(named):
     mix = tone(440, 0, 3)
     (found,) = named(mix, mix + noise(0) * during(1.5, 1.6) / 3, "libmp3lame")

@@ -41,6 +41,7 @@ _FLOOR = AUDIBLE**2
 _SPLASH_BANDS, _HIGHEST_SPLASH_HZ = 4, 12500
 _SPLASH_REACH = 8  # windows, which outlast a codec's echo
 _FAINTEST_SPLASH = 10**-3.6  # in each band, as a share of the loudest sound nearby
+_FAINTEST_COARSE_SPLASH = 10**-2.7  # starved AAC makes faint clicks of its own
 _BANDS = np.arange(len(BAND_HZ) - 1)
 # How much of one band's power counts towards hiding noise in another.
 _SPREAD = (0.5 ** abs(_BANDS - _BANDS[:, None]) + 0.002 + 0.1 / 1.5**_BANDS).astype(np.float32)
@@ -218,7 +219,9 @@ def _splashes(before: Floats, after: Floats, coding: Coding) -> Flags:
     was, now = before.sum(axis=0), after.sum(axis=0)
     near = along(np.maximum, along(np.maximum, was, _SPLASH_REACH, 0))
     loudest = along(np.maximum, was.sum(axis=1), _SPLASH_REACH)[:, None]
-    filled = now > np.maximum(16 * near, loudest * _FAINTEST_SPLASH + _FLOOR / 4)
+    starved = coding.coarse and coding.moves_levels
+    faintest = _FAINTEST_COARSE_SPLASH if starved else _FAINTEST_SPLASH
+    filled = now > np.maximum(16 * near, loudest * faintest + _FLOOR / 4)
     bands = bands_below(min(coding.ceilings_hz[0], _HIGHEST_SPLASH_HZ))
     return np.asarray(np.count_nonzero(filled[:, :bands], axis=1) >= _SPLASH_BANDS)
 
