@@ -202,7 +202,7 @@ def text_order(case: Case, rng: Generator) -> Case | None:
     first = rng.integers(2)
     order = sorted(range(len(case.source)), key=lambda index: str(index + first))
     pictures = [case.source[index] for index in order]
-    if not any(map(_differ, pictures, case.source)):
+    if not any(map(_differ, pictures, case.source, strict=True)):
         return None
     return _planted(case, "frames_reordered", pictures=pictures)
 

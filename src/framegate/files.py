@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+lazy from filelock import FileLock
+
 from framegate.errors import FramegateError
 
 STATE_FOLDER = ".framegate"
@@ -43,8 +45,6 @@ def write_atomically(path: Path, content: bytes, *, durable: bool = True) -> Non
 @contextmanager
 def locked(root: Path, what: str) -> Iterator[None]:
     """Let one thread of one process at a time change `what`. That thread may enter again."""
-    from filelock import FileLock
-
     path = state_folder(root) / f"{what}.lock"
     with ExitStack() as stack:
         with writing(path):

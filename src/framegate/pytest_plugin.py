@@ -1,4 +1,7 @@
-"""framegate in pytest. Every test run loads this, so it imports nothing else until it is used."""
+"""framegate in pytest. Every test run loads this, so it imports nothing else until it is used.
+
+A lazy import would not do: pytest reads every name of a plugin, and its fixtures' annotations.
+"""
 
 from __future__ import annotations
 
@@ -36,7 +39,7 @@ def framegate_gate(request: pytest.FixtureRequest) -> FrameGate:
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
+def pytest_runtest_call(item: pytest.Item) -> Generator[None]:
     """A test that wrote its own goldens has compared nothing, so it does not pass."""
     yield
     if gate := getattr(item, "funcargs", {}).get("framegate_gate"):

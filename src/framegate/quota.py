@@ -9,6 +9,8 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+lazy import psutil
+
 _MEMBERSHIP, _GROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 # The limit, the use, and the entry of memory.stat for cached files that give way to programs.
 _MEMORY_FILES = (
@@ -33,8 +35,6 @@ def core_limits() -> list[int]:
 
 def free_bytes() -> int:
     """Return how much more memory this process and its children can take."""
-    import psutil
-
     return max(min([psutil.virtual_memory().available, *_room_under_limits()]), 0)
 
 

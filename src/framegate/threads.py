@@ -5,12 +5,10 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 from framegate.quota import core_limits
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 Spread = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]  # `map`, or `in_order`
 
 _WORTH_A_THREAD = 200_000  # pixels; a smaller frame is done sooner than it is handed over
@@ -19,8 +17,7 @@ _PIXELS_IN_FLIGHT = 13_000_000  # six 1080p frames
 
 def cores() -> int:
     """Return the number of cores that this process may use."""
-    given = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min([given or 1, *core_limits()])
+    return min([os.process_cpu_count() or 1, *core_limits()])
 
 
 @cache
@@ -29,7 +26,7 @@ def _pool(_process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(cores(), "framegate-frame")
 
 
-def in_order(
+def in_order[Item, Result](
     work: Callable[[Item], Result], items: Iterable[Item], pixels: int
 ) -> Iterator[Result]:
     """Map `work` over frames of `pixels` pixels each, a few frames ahead of the consumer."""
@@ -50,7 +47,7 @@ def in_order(
             future.cancel()
 
 
-def with_previous(items: Iterable[Item]) -> Iterator[tuple[Item, Item | None]]:
+def with_previous[Item](items: Iterable[Item]) -> Iterator[tuple[Item, Item | None]]:
     previous = None
     for item in items:
         yield item, previous

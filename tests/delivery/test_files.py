@@ -117,7 +117,6 @@ def test_the_default_stream_is_the_delivery(measured, tmp_path):
     assert faults(measured(tmp_path / "v.mkv")) == {"geometry_mismatch": []}
 
 
-@pytest.mark.skipif(av.__version__.startswith("18."), reason="PyAV 18 does not tell of a crop")
 def test_a_crop_in_the_container_is_applied(measured, encoded):
     path = encoded(container="mov")
     content = bytearray(path.read_bytes())

@@ -139,7 +139,7 @@ def test_stopping_at_any_file_operation_leaves_the_old_goldens_or_the_new(
             try:
                 bless_scene(new, times=[0, 0.125], reason="new", root=root)
                 break
-            except (Killed, framegate.FramegateError):
+            except Killed, framegate.FramegateError:
                 pass
         verdicts = [compare_scene(capture, root=root).identical for capture in (old, new)]
         assert verdicts in ([True, False], [False, True])

@@ -48,7 +48,7 @@ KINDS = {
 def test_a_clip_that_fits_is_kept_exactly(tmp_path, kind):
     lossless, frames = kept(tmp_path, KINDS[kind], 1)
     assert lossless and len(frames) == 24
-    assert all(map(np.array_equal, frames, map(canonical, KINDS[kind])))
+    assert all(map(np.array_equal, frames, map(canonical, KINDS[kind]), strict=True))
 
 
 @pytest.mark.parametrize("kind", ["opaque", "odd", "alpha from frame 3"])

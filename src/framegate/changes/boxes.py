@@ -1,13 +1,11 @@
 """Arithmetic on boxes."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from numpy.typing import NDArray
 
 from framegate.model.notation import Box
-
-Length = TypeVar("Length", int, float)
 
 
 def around(xs: NDArray[Any], ys: NDArray[Any]) -> Box:
@@ -24,7 +22,7 @@ def centre(box: Box) -> tuple[int, int]:
     return box[0] + box[2] // 2, box[1] + box[3] // 2
 
 
-def area(box: Sequence[Length]) -> Length:
+def area[Length: (int, float)](box: Sequence[Length]) -> Length:
     return box[2] * box[3]
 
 
@@ -53,7 +51,9 @@ def slices(box: Box, margin: int = 0) -> tuple[slice, slice]:
     )
 
 
-def _shared_sides(a: Sequence[Length], b: Sequence[Length]) -> tuple[Length, Length]:
+def _shared_sides[Length: (int, float)](
+    a: Sequence[Length], b: Sequence[Length]
+) -> tuple[Length, Length]:
     return (
         min(a[0] + a[2], b[0] + b[2]) - max(a[0], b[0]),
         min(a[1] + a[3], b[1] + b[3]) - max(a[1], b[1]),

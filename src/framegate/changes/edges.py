@@ -27,7 +27,7 @@ class Placement(NamedTuple):
     dy: float
     scale: float = 1.0
 
-    def inverse(self) -> "Placement":
+    def inverse(self) -> Placement:
         return Placement(-self.dx / self.scale, -self.dy / self.scale, 1 / self.scale)
 
     def of(self, points: Points) -> Points:
@@ -44,7 +44,7 @@ class Edges:
     alone: Flags  # the other picture is flat there
     other: Bytes
 
-    def thinned(self, most: int) -> "Edges":
+    def thinned(self, most: int) -> Edges:
         """A regular stride could fall in step with the rows of an edge, so a fixed draw is used."""
         if len(self.points) <= most:
             return self
@@ -79,7 +79,7 @@ class EdgeChange:
 
         return cls(edges(old, new, frame.new), edges(new, old, frame.old))
 
-    def thinned(self, most: int) -> "EdgeChange":
+    def thinned(self, most: int) -> EdgeChange:
         share = min(1, most / max(len(self.lost.points), len(self.gained.points), 1))
         lost, gained = (e.thinned(round(share * len(e.points))) for e in (self.lost, self.gained))
         return EdgeChange(lost, gained)
@@ -121,7 +121,7 @@ def find_scaling(change: EdgeChange) -> Placement | None:
         return None
     (old_low, old_high), (new_low, new_high) = _extent(change.lost), _extent(change.gained)
     old_size, new_size = old_high - old_low, new_high - new_low
-    scale = float(new_size.max() / max(old_size.max(), 1))
+    scale = float(new_size.max() / old_size.max(initial=1))
     skew = abs(new_size - scale * old_size).max()
     if min(old_size.min(), new_size.min()) < 4 or skew > 2 + 0.15 * new_size.min():
         return None

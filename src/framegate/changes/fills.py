@@ -166,5 +166,6 @@ def _carries_on(pixels: ChangedPixels) -> float:
         old, new = frame.old[at].astype(np.int16), frame.new[at].astype(np.int16)
         unchanged = _largest(new - old) < gap / 4
         apart = np.minimum(_largest(old - pixels.old[core]), _largest(new - pixels.new[core]))
-        outside, same = outside + unchanged.sum(), same + (unchanged & (apart <= near)).sum()
+        outside += int(unchanged.sum())
+        same += int((unchanged & (apart <= near)).sum())
     return same / max(outside, 1)

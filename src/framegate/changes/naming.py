@@ -45,7 +45,7 @@ class Name:
     def is_whole(self) -> bool:
         return self.noun in ("whole picture", "background")
 
-    def agrees_with(self, other: "Name") -> bool:
+    def agrees_with(self, other: Name) -> bool:
         if self.kind != other.kind:
             return False
         if self.colours and other.colours:

@@ -1,13 +1,9 @@
 """Choosing a few frames of a clip, and making the pictures of changed ones."""
 
-from typing import Generic, TypeVar
-
 from framegate.media.stills import encode_png
 from framegate.model.results import ChangedPicture
 from framegate.model.row import FrameChange
 from framegate.pixels.frame import Pixels
-
-Item = TypeVar("Item")
 
 
 def changed_picture(
@@ -30,7 +26,7 @@ def spread(indices: list[int], most: int) -> list[int]:
     return [indices[step * (len(indices) - 1) // (most - 1)] for step in range(most)]
 
 
-class EvenSample(Generic[Item]):
+class EvenSample[Item]:
     """Keeps the first item, the last, and some at even steps, which double as the stream grows."""
 
     def __init__(self, most_spaced: int) -> None:

@@ -55,7 +55,7 @@ def playback_of(
     lengths = len(digests[0]), len(digests[1])
     if max(lengths) < 2 or not min(lengths):
         return None
-    width, height = map(max, before.size, after.size)
+    width, height = map(max, before.size, after.size, strict=True)
     least_delta = _CODING_NOISE if approximate else 1
     panels = _Panels((width, height), _dot(width, height, digests), ignore, least_delta)
     old, new = (
@@ -132,7 +132,7 @@ class _Panels:
 
     def _greys(self, old: Pixels, new: Pixels) -> Bytes:
         """What only one picture covers differs fully."""
-        shared = tuple(map(slice, map(min, old.shape[:2], new.shape[:2])))
+        shared = tuple(map(slice, map(min, old.shape[:2], new.shape[:2], strict=True)))
         a, b = (blanked(np.ascontiguousarray(each[shared]), self.ignore) for each in (old, new))
         gaps = greatest_gaps(widened(a, b), widened(b, a), self.dot)
         if gaps.dtype == np.uint16:

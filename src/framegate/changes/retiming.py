@@ -39,7 +39,8 @@ def fit_retiming(
     own = (frames >= track.first) & (frames <= track.last)
     if not own.any():
         return None
-    moments = _sketched(old, partners[frames].min() - 2, partners[frames].max() + 2, sketches)
+    shown = partners[frames].tolist()
+    moments = _sketched(old, min(shown) - 2, max(shown) + 2, sketches)
     cells = _cells_of(track, new, sketches)
     shown, path, expected = (
         _cut_out(sketches, side, indices, cells)

@@ -68,7 +68,9 @@ class VisualMatch:
         if any(alpha is not None for alpha in alphas):
             opaque = np.full(old.shape[:2], 255, np.uint8)
             alphas = [opaque if alpha is None else alpha for alpha in alphas]
-        pair = likeness(*map(planes_of, (flatten(each, (0, 0, 0)) for each in pictures), alphas))
+        pair = likeness(
+            *map(planes_of, (flatten(each, (0, 0, 0)) for each in pictures), alphas, strict=True)
+        )
         shares, grainy = shares_of(pair, coded=self._coded)
         return Look(shares, pair.greatest, grainy, pair.mean[0], pair.bias[0])
 

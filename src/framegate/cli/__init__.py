@@ -1,4 +1,4 @@
-"""The command line: parse, call, print. Commands import what they need, so that it starts fast."""
+"""The command line: parse, call, print. Its heavy imports are lazy, so that it starts fast."""
 
 import signal
 import traceback

@@ -10,6 +10,8 @@ import framegate
 from framegate.cli import options
 from framegate.cli.output import finish, progress
 from framegate.model.vocabulary import Match
+lazy from framegate.report.terminal import diff_view
+lazy from framegate.report.terminal_panel import measurement_view
 
 
 @command()
@@ -39,8 +41,6 @@ def measure(
     one, a lossy video is checked as a finished file, and anything else is held to framegate's own
     encode of it.
     """
-    from framegate.report.terminal_panel import measurement_view
-
     with progress() as shown:
         result = framegate.measure(
             source, video, fps=fps, palette=palette.replace(",", " ").split(), matte=matte,
@@ -63,8 +63,6 @@ def diff(first: str, second: str, match: Match, report: Path | None, as_json: bo
     Each is an image, a folder of frames, a glob or a video.
     The sound of two videos is compared too.
     """
-    from framegate.report.terminal import diff_view
-
     with progress() as shown:
         result = framegate.diff(
             first, second, match=match, pictures=report is not None, progress=shown

@@ -2,20 +2,23 @@
 
 import msgspec
 from click import Choice, argument, command, get_current_context
+lazy from click.shell_completion import shell_complete
 
 from framegate.cli import options
 from framegate.cli.output import finish, print_json, tell
 from framegate.model.outcome import Outcome
+lazy from framegate.commands.doctor import doctor as list_needs
+lazy from framegate.commands.setup import setup as install
+lazy from framegate.model.row import Row
+lazy from framegate.model.settings import ProjectFile
+lazy from framegate.report.terminal import said, table
 
 
 @command()
 @options.as_json
 def doctor(as_json: bool) -> None:
     """Say what this machine lacks, and how to get it."""
-    from framegate.commands.doctor import doctor
-    from framegate.report.terminal import said, table
-
-    needs = doctor()
+    needs = list_needs()
     listing = table("", "part", "detail")
     for need in needs:
         status = (
@@ -33,9 +36,7 @@ def doctor(as_json: bool) -> None:
 @options.as_json
 def setup(as_json: bool) -> None:
     """Install Chromium for web pages, and PixiJS for the demo."""
-    from framegate.commands.setup import setup
-
-    setup(tell)
+    install(tell)
     finish(Outcome.PASS, as_json, {"outcome": Outcome.PASS}, list)
 
 
@@ -43,9 +44,6 @@ def setup(as_json: bool) -> None:
 @argument("of", type=Choice(["project", "row"]), default="project")
 def schema(of: str) -> None:
     """Print the JSON Schema of framegate.toml or of a ledger file."""
-    from framegate.model.row import Row
-    from framegate.model.settings import ProjectFile
-
     generated = msgspec.json.schema(ProjectFile if of == "project" else Row)
     print_json({"$schema": "https://json-schema.org/draft/2020-12/schema", **generated})
 
@@ -57,7 +55,5 @@ def completion(shell: str) -> None:
 
     In bash or zsh, load it with: eval "$(framegate completion bash)"
     """
-    from click.shell_completion import shell_complete
-
     program = get_current_context().find_root().command
     shell_complete(program, {}, "framegate", "_FRAMEGATE_COMPLETE", f"{shell}_source")

@@ -1,31 +1,28 @@
 """Printing results on standard output, and errors and progress on standard error."""
 
-from __future__ import annotations
-
 import os
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
 import msgspec
 from click.exceptions import Exit
+lazy from rich import progress as bars
+lazy from rich.console import Console, RenderableType
+lazy from rich.text import Text
 
 from framegate.model.outcome import Outcome
 from framegate.model.wording import by_scene
 from framegate.report.text import printable
-
-if TYPE_CHECKING:
-    from rich.console import RenderableType
-
-    from framegate.pipeline.context import Progress
+lazy from framegate.pipeline.context import Progress
 
 _LOG_WIDTH = 140  # a log has no width of its own
 _SECONDS_BEFORE_BARS, _SECONDS_BETWEEN_LINES = 0.5, 10
 
-View = Callable[[], Iterable["RenderableType"]]
+type View = Callable[[], Iterable[RenderableType]]
 
 
 def finish(outcome: Outcome, as_json: bool, document: object, view: View) -> NoReturn:
@@ -56,9 +53,6 @@ def width() -> int:
 
 
 def show(parts: Iterable[RenderableType]) -> None:
-    from rich.console import Console
-    from rich.text import Text
-
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     console = Console(width=width(), highlight=False, markup=False, emoji=False)
     with suppress(SystemExit):  # how rich says that the reader has left
@@ -108,9 +102,6 @@ def progress() -> Iterator[Progress]:
 
 class _Bars:
     def __init__(self, stack: ExitStack) -> None:
-        from rich import progress as bars
-        from rich.console import Console
-
         label = bars.TextColumn("{task.description}", markup=False)
         columns = label, bars.BarColumn(), bars.MofNCompleteColumn(), bars.TimeRemainingColumn()
         display = bars.Progress(*columns, console=Console(stderr=True), transient=True)

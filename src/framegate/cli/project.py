@@ -1,9 +1,7 @@
 """The commands that render a project."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Unpack
+from typing import Literal, Unpack
 
 from click import Choice, argument, command, option
 from msgspec import structs
@@ -15,9 +13,14 @@ from framegate.errors import FramegateError
 from framegate.files import discard, state_folder, write_atomically
 from framegate.model.outcome import Outcome
 from framegate.project.location import find_root, options_to_find, proposal_path, report_path
-
-if TYPE_CHECKING:
-    from framegate.model.results import CheckResult, ExamResult, RunResult
+lazy from framegate.compare.history import history
+lazy from framegate.ledger.codec import dump_row
+lazy from framegate.model.results import CheckResult, ExamResult, RunResult
+lazy from framegate.report import ci
+lazy from framegate.report.terminal import bisect_view, bless_view, prune_view
+lazy from framegate.report.terminal_check import check_view, demo_view, exam_view
+lazy from framegate.report.terminal_init import init_view
+lazy from framegate.report.terminal_panel import run_view
 
 _ROWS_PLOTTED = {True: 8, False: 40}  # a page that passes is rarely opened, so it must cost little
 
@@ -33,8 +36,6 @@ def init(folder: Path, ci: Literal["github"] | None, as_json: bool) -> None:
     Lottie files, folders of frames and videos. It runs the project's code to list its scenes, and
     overwrites no file. FOLDER is the project's folder; by default, the current one.
     """
-    from framegate.report.terminal_init import init_view
-
     result = framegate.init(folder, ci=ci, say=tell)
     to_find = options_to_find(result.project.resolve())
     finish(result.outcome, as_json, result, lambda: init_view(result, to_find))
@@ -68,8 +69,6 @@ def bless(
 
     This writes goldens/, which you commit. Later checks compare with it.
     """
-    from framegate.report.terminal import bless_view
-
     with progress() as shown:
         result = framegate.bless(
             reason=reason,
@@ -98,9 +97,6 @@ def run(
     **given: Unpack[options.Measuring],
 ) -> None:
     """Check the scenes, and save their metrics in ledger/."""
-    from framegate.ledger.codec import dump_row
-    from framegate.report.terminal_panel import run_view
-
     discard(report_path(find_root(given["root"])))
     with progress() as shown:
         result = framegate.run(out=out, mutation=mutation, shard=shard, progress=shown, **given)
@@ -137,9 +133,6 @@ def check(
     **given: Unpack[options.Measuring],
 ) -> None:
     """Render the scenes, and compare them with what you blessed."""
-    from framegate.report import ci
-    from framegate.report.terminal_check import check_view
-
     root = find_root(given["root"])
     discard(report_path(root), proposal_path(root), junit, summary and ci.earlier_summary(summary))
     with progress() as shown:
@@ -177,8 +170,6 @@ def exam(levers: tuple[str, ...], as_json: bool, **given: Unpack[options.Measuri
 
     A LEVER is one kind of damage. By default, all that apply are tried. Your files are not changed.
     """
-    from framegate.report.terminal_check import exam_view
-
     discard(report_path(find_root(given["root"])))
     with progress() as shown:
         result = framegate.exam(levers, progress=shown, **given)
@@ -200,8 +191,6 @@ def demo(folder: Path, painter: Literal["svg", "pixi"], as_json: bool) -> None:
 
     FOLDER must be new or empty. By default, it is framegate-demo.
     """
-    from framegate.report.terminal_check import demo_view
-
     with progress() as shown:
         result = framegate.demo(folder, painter=painter, progress=shown)
     _write_report(result.mishap or result.exam, result.run)
@@ -239,8 +228,6 @@ def bisect(
 
     GOOD is a git revision that is right, and BAD is a later one that is wrong.
     """
-    from framegate.report.terminal import bisect_view
-
     with progress() as shown:
         result = framegate.bisect(good, bad, scene, metric=metric, progress=shown, **given)
     finish(result.outcome, as_json, result, lambda: bisect_view(result))
@@ -253,16 +240,12 @@ def bisect(
 @options.as_json
 def prune(delete: bool, keep_builds: bool, root: Path | None, as_json: bool) -> None:
     """List the goldens of removed scenes and old renderers."""
-    from framegate.report.terminal import prune_view
-
     with progress() as shown:
         result = framegate.prune(root=root, delete=delete, keep_builds=keep_builds, progress=shown)
     finish(result.outcome, as_json, result, lambda: prune_view(result))
 
 
 def _write_report(result: RunResult | CheckResult | ExamResult, run: RunResult) -> None:
-    from framegate.compare.history import history
-
     try:
         state_folder(run.root)
         plotted = history(run.root, last=_ROWS_PLOTTED[result.outcome is Outcome.PASS], today=run)

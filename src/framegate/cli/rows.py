@@ -15,6 +15,15 @@ from framegate.errors import ComparisonError, FramegateError
 from framegate.model.outcome import Outcome
 from framegate.model.wording import counted
 from framegate.project.location import find_root, last_row_path, report_path
+lazy from framegate.compare import format_comparison
+lazy from framegate.compare.history import history as history_of
+lazy from framegate.ledger.codec import dump_row, load_row
+lazy from framegate.ledger.merge import merge as merged
+lazy from framegate.ledger.store import deliver_row, read_ledger
+lazy from framegate.model.results import RunResult
+lazy from framegate.report.history import history_csv, history_table
+lazy from framegate.report.terminal import led_by_outcome, said
+lazy from framegate.report.terminal_panel import run_view
 
 
 @command()
@@ -31,13 +40,10 @@ def compare(
     BEFORE and AFTER are rows: the files that `run` writes. By default they are the ledger's rows
     of the two latest commits.
     """
-    from framegate.compare import compare, format_comparison, load_row
-    from framegate.report.terminal import led_by_outcome
-
     if before and not after:
         raise ComparisonError("give two rows to compare, or none to compare the ledger's last two.")
     paths = [before, after] if before and after else _default_rows(find_root(root), mutation)
-    result = compare(load_row(paths[0]), load_row(paths[1]), mutation=mutation)
+    result = framegate.compare.compare(load_row(paths[0]), load_row(paths[1]), mutation=mutation)
     finish(
         result.outcome,
         as_json,
@@ -62,10 +68,7 @@ def history(
     as_json: bool,
 ) -> None:
     """Show what got worse at which commit, and plot each metric."""
-    from framegate.compare.history import history
-    from framegate.report.history import history_csv, history_table
-
-    result = history(find_root(root), scenes, metric)
+    result = history_of(find_root(root), scenes, metric)
     outcome = Outcome.PASS if result.rows else Outcome.INCONCLUSIVE
     if report:
         framegate.write_page(report, result)
@@ -82,13 +85,7 @@ def history(
 @options.as_json
 def merge(rows: tuple[Path, ...], out: Path | None, root: Path | None, as_json: bool) -> None:
     """Join the rows that `run --shard` wrote into one."""
-    from framegate.ledger.codec import dump_row, load_row
-    from framegate.ledger.merge import merge
-    from framegate.ledger.store import deliver_row
-    from framegate.model.results import RunResult
-    from framegate.report.terminal_panel import run_view
-
-    row, folder = merge([load_row(path) for path in rows]), find_root(root)
+    row, folder = merged([load_row(path) for path in rows]), find_root(root)
     tell_errors(row.errors)
     result = RunResult(row, {}, folder, *deliver_row(folder, row, out))
     finish(result.outcome, as_json, dump_row(row), lambda: run_view(result, width()))
@@ -102,8 +99,6 @@ def merge(rows: tuple[Path, ...], out: Path | None, root: Path | None, as_json: 
 @options.as_json
 def report(open_it: bool, root: Path | None, as_json: bool) -> None:
     """Open the review page of the last run, check or exam."""
-    from framegate.report.terminal import said
-
     path = report_path(find_root(root))
     if not path.is_file():
         raise FramegateError("there is no report yet. Run `framegate check` first.")
@@ -113,8 +108,6 @@ def report(open_it: bool, root: Path | None, as_json: bool) -> None:
 
 
 def _default_rows(root: Path, mutation: str | None) -> list[Path]:
-    from framegate.ledger.store import read_ledger
-
     ledger = read_ledger(root, last=2)
     for name, why in ledger.skipped.items():
         tell(f'left out "{name}": {why}')

@@ -23,6 +23,7 @@ from framegate.pipeline.scene import judge
 from framegate.project.location import Place, find_project_file
 from framegate.project.revision import project_at
 from framegate.runner.dispatch import RunOptions, for_each_scene
+lazy from framegate.sound.comparing import differences_between
 
 
 class _Sample(NamedTuple):
@@ -149,8 +150,6 @@ def _sound_change(old: KeptSound, new: KeptSound) -> str | None:
     before, after = old.part or BlessedSound(), new.part or BlessedSound()
     if before.tracks == after.tracks:
         return None
-    from framegate.sound.comparing import differences_between
-
     with opened(old.content, before) as first, opened(new.content, after) as second:
         return " ".join(each.text for each in differences_between(first, second)) or None
 

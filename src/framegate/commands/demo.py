@@ -41,7 +41,7 @@ def _mishap(plain: RunResult, progress: Progress) -> CheckResult | None:
     try:
         patched((plain.root / _LONGER_BEAK.file).read_bytes(), _LONGER_BEAK)
         specs = project.specs | {_OWL: replace(project.specs[_OWL], patch=_LONGER_BEAK)}
-    except (MutationError, KeyError):
+    except MutationError, KeyError:
         return None
     changed, _ = run_project(replace(project, specs=specs), (), RunOptions(progress=progress))
     return judged(changed)

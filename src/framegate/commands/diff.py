@@ -27,6 +27,9 @@ from framegate.pixels.difference import frame_change
 from framegate.pixels.frame import Frame, Pixels
 from framegate.sources.resources import SharedResources
 from framegate.threads import in_order
+lazy from framegate.sound.comparing import differences_between
+lazy from framegate.sound.review import reviews_of
+lazy from framegate.sound.soundtrack import Soundtrack
 
 Numbered = tuple[int, tuple[Frame | None, Frame | None]]
 
@@ -109,10 +112,6 @@ def _heard(
     """Compare the sound of two videos. For a report, `shown_for` is the picture's length."""
     if not (before.videos and after.videos and (before.sound or after.sound)):
         return None, []
-    from framegate.sound.comparing import differences_between
-    from framegate.sound.review import reviews_of
-    from framegate.sound.soundtrack import Soundtrack
-
     old, new = Soundtrack(before.sound), Soundtrack(after.sound)
     if old.tracks == new.tracks:
         new.verify()

@@ -5,12 +5,16 @@ from collections.abc import Callable
 from importlib.metadata import PackageNotFoundError, version
 
 from msgspec import Struct
+lazy import av
+lazy import av.filter
+lazy from numba.core.caching import FunctionCache
 
 from framegate.commands.setup import describe_chromium
 from framegate.errors import FramegateError
 from framegate.sources.web.browser import GET_CHROMIUM, GET_PLAYWRIGHT
 from framegate.stage.npm import GET_NPM
 from framegate.stage.pixi import PIXI
+lazy from framegate.pixels.jit import kernel
 
 _GET_WHEEL = "pip install --force-reinstall --only-binary :all: av"
 
@@ -60,32 +64,22 @@ def _program(name: str, purpose: str) -> str:
 
 
 def _pyav() -> str:
-    import av
-
     return f"{av.__version__}, with FFmpeg {av.ffmpeg_version_info}"
 
 
 def _x264() -> str:
-    import av
-
     if "libx264" not in av.codecs_available:
         raise FramegateError("not in this build of PyAV; needed for encoding")
     return "in PyAV"
 
 
 def _libvmaf() -> str:
-    import av.filter
-
     if "libvmaf" not in av.filter.filters_available:
         raise FramegateError("not in this build of PyAV; needed for VMAF and CAMBI")
     return "in PyAV"
 
 
 def _numba_cache() -> str:
-    from numba.core.caching import FunctionCache
-
-    from framegate.pixels.jit import kernel
-
     try:
         return str(FunctionCache(kernel).cache_path)  # `kernel` lives beside the kernels
     except RuntimeError:

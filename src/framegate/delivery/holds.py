@@ -4,18 +4,15 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 from itertools import chain, pairwise
-from typing import TypeVar
 
 from framegate.media.info import Picture
 from framegate.pixels.cells import LEVEL, cells_of, greatest_difference
 from framegate.pixels.planes import Planes
 
-Source = TypeVar("Source")
-
 _ALIKE = 8 * LEVEL  # writers also merge frames that only their palette makes equal
 
 
-def paired(
+def paired[Source](
     frames: Iterator[Source],
     planes_of: Callable[[Source], Planes],
     pictures: Iterator[Picture],

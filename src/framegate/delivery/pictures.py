@@ -114,7 +114,7 @@ def _picture(pair: FramePair, around: tuple[int, int] | None, **caption: str) ->
     height, width = pair.delivered.y.shape
     x, y, across, down = 0, 0, width, height
     if around:
-        (x, across), (y, down) = map(_span, around, _CROP, (width, height))
+        (x, across), (y, down) = map(_span, around, _CROP, (width, height), strict=True)
     crops = (
         pair.rgb[y : y + down, x : x + across],
         to_rgb(cropped(pair.delivered, (x, y, across, down))),

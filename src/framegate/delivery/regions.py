@@ -44,7 +44,7 @@ class Sightings(NamedTuple):
     lasting: Flags  # it is gross or stays in place, so motion does not explain it either
     crowded: Flags  # its picture has errors all over
 
-    def where(self, kept: Flags) -> "Sightings":
+    def where(self, kept: Flags) -> Sightings:
         return Sightings._make(column[kept] for column in self)
 
     @property

@@ -51,7 +51,7 @@ def grain_of(planes: Planes) -> float:
 class Signer:
     def __init__(self, size: tuple[int, int]) -> None:
         # Unlike the newer generators, RandomState gives the same numbers in every numpy.
-        coins = np.random.RandomState(0).randint(0, 2, grid_of(size), np.int8)
+        coins = np.random.RandomState(0).randint(0, 2, grid_of(size), dtype=np.int8)
         self.cells = coins[0].size
         self._signs = ((2 * coins - 1) * np.array(_WEIGHTS, np.int8)[:, None, None]).reshape(-1)
 

@@ -28,7 +28,7 @@ class Swatches(NamedTuple):
     sample: Indices
     smooth: NDArray[np.bool_]  # far from any edge, so that a blur leaves it alone
 
-    def where(self, kept: NDArray[np.bool_]) -> "Swatches":
+    def where(self, kept: NDArray[np.bool_]) -> Swatches:
         return Swatches._make(column[kept] for column in self)
 
     @property

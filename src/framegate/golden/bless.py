@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from msgspec import structs
 
@@ -43,9 +43,8 @@ from framegate.model.settings import DEFAULT_KEEP_MB
 from framegate.model.wording import PLACEHOLDER_REASON
 from framegate.pixels.frame import Pixels
 from framegate.threads import in_order
-
-if TYPE_CHECKING:
-    from framegate.golden.kept import Keeper
+lazy from framegate.golden.faithful import faithful_clip
+lazy from framegate.golden.kept import Keeper
 
 _NO_REASONS = {"", "…", "...", PLACEHOLDER_REASON}
 
@@ -150,7 +149,7 @@ def prepare(
     record: BlessRecord,
     root: Path,
     keep_mb: float,
-    keeper: "Keeper | None" = None,
+    keeper: Keeper | None = None,
 ) -> Blessing:
     """Make the record's files. `keeper` may have seen the frames already."""
     if capture.clip.renderer.build is None:
@@ -168,15 +167,11 @@ def prepare(
 
     files = dict(in_order(pinned_file, capture.pictures(pins), capture.clip.pixels))
     if pins and capture.match == "visual":
-        from framegate.golden.faithful import faithful_clip
-
         clip, files[clip_name(record.label)] = faithful_clip(capture, keep_mb)
         noise = record.noise or BlessedNoise(is_coded(capture.clip), 0)
         return Blessing(structs.replace(record, clip=clip, noise=noise), files)
     if not (pins and keep_mb):
         return Blessing(record, files)
-    from framegate.golden.kept import Keeper  # FFmpeg takes long to load
-
     keeper = keeper or Keeper(capture.rate, keep_mb)
     kept = kept_already(capture, root, keep_mb) or keeper.finish(capture.clip, len(capture.digests))
     if kept is None:

@@ -73,7 +73,7 @@ class Gate:
     @classmethod
     def after(
         cls, capture: Capture, times: Sequence[float] | None, held_to: Path | Rendered
-    ) -> "Gate":
+    ) -> Gate:
         """Return a gate that has seen a whole capture."""
         gate = cls(replace(capture, digests=[]), times, held_to)
         for index, frame in enumerate(capture.clip.frames()):

@@ -29,6 +29,7 @@ from framegate.model.spec import SceneSpec
 from framegate.model.wording import shown
 from framegate.pixels.canonical import blanked
 from framegate.pixels.frame import pixels_sha256
+lazy from framegate.golden.faithful import opened
 
 MAX_PROPOSAL_BYTES = 512 * 2**20  # packed, and also unpacked
 
@@ -108,8 +109,6 @@ def verify_proposed(blessing: Blessing, spec: SceneSpec, contract: str) -> None:
 
 def _verify_frames(blessing: Blessing, name: str, *, lossless: bool) -> None:
     """Reviewers will take the clip for the blessed frames, and so will a visual match."""
-    from framegate.golden.faithful import opened  # FFmpeg takes long to load
-
     record = blessing.record
     pins = {pin.index: pin for pin in record.pinned if record.noise and not lossless}
     try:

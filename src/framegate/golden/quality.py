@@ -163,7 +163,7 @@ class Weighing:
         if not (old and new and old.period == new.period and len(sizes) == 1):
             return None
         words = (" ".join(each.source_checksums).split() for each in (old, new))
-        same = np.reshape(list(map(operator.eq, *words)), (-1, *TILES))
+        same = np.reshape(list(map(operator.eq, *words, strict=False)), (-1, *TILES))
         if self.same_picture:
             return np.ones_like(same)
         return same if same.mean() > 0.5 else None

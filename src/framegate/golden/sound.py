@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from framegate.errors import FramegateError, GoldenError
 from framegate.files import as_a_file
@@ -11,9 +10,8 @@ from framegate.golden.record import BlessedSound, BlessRecord
 from framegate.golden.store import Goldens, blessed_builds, scene_folder, sound_name, verify_kept
 from framegate.media.clip import SoundPart
 from framegate.model.sound import layout_name
-
-if TYPE_CHECKING:
-    from framegate.sound.soundtrack import Soundtrack
+lazy from framegate.sound.comparing import differences_between
+lazy from framegate.sound.soundtrack import Soundtrack
 
 
 def blessed_sound(root: Path, scene: str, label: str) -> tuple[Goldens, BlessedSound] | None:
@@ -24,19 +22,15 @@ def blessed_sound(root: Path, scene: str, label: str) -> tuple[Goldens, BlessedS
     return None
 
 
-def kept_sound(goldens: Goldens, blessed: BlessedSound | None) -> "Soundtrack":
-    from framegate.sound.soundtrack import Soundtrack
-
+def kept_sound(goldens: Goldens, blessed: BlessedSound | None) -> Soundtrack:
     if not (blessed and blessed.tracks):
         return Soundtrack([])
     return Soundtrack([SoundPart(goldens.sound_file(blessed))], blessed.tracks)
 
 
 @contextmanager
-def opened(content: bytes, blessed: BlessedSound) -> Iterator["Soundtrack"]:
+def opened(content: bytes, blessed: BlessedSound) -> Iterator[Soundtrack]:
     """Open a kept sound that is not yet among the goldens."""
-    from framegate.sound.soundtrack import Soundtrack
-
     with as_a_file("sound.webm", content) as path:
         yield Soundtrack([SoundPart(path)] * bool(blessed.tracks), blessed.tracks)
 
@@ -51,8 +45,6 @@ def sound_changes(record: BlessRecord, files: dict[str, bytes], root: Path) -> l
     ]
     if not (earlier and earlier[1].tracks):
         return described
-    from framegate.sound.comparing import differences_between
-
     try:
         with opened(files.get(sound_name(record.label), b""), new) as today:
             found = differences_between(kept_sound(*earlier), today)

@@ -74,7 +74,7 @@ def orphaned_folders(root: Path, scenes: Iterable[str]) -> list[Path]:
     return [each for each in folders if folded(each.name) not in owned and any(golden_files(each))]
 
 
-def blessed_builds(folder: Path) -> list[tuple["Goldens", BlessRecord]]:
+def blessed_builds(folder: Path) -> list[tuple[Goldens, BlessRecord]]:
     """Return every build whose record can be read, the latest first."""
     builds = []
     for label in sorted({label for _, label in golden_files(folder)}):

@@ -9,6 +9,8 @@ from framegate.golden.capture import Capture
 from framegate.golden.record import SourceTiming
 from framegate.model.delivery import Marks
 from framegate.model.wording import counted
+lazy from framegate.media.form import times_of
+lazy from framegate.media.video import open_video
 
 _ROUNDING = 0.0011  # seconds; Matroska rounds a time, and the last frame's length, to milliseconds
 _AGREEMENT = 3 * _ROUNDING  # each side's marks may be off by that, and the containers may differ
@@ -39,9 +41,6 @@ def source_timing(capture: Capture) -> SourceTiming:
     count = len(capture.digests)
     if not capture.clip.videos:
         return steady(count, capture.rate)
-    from framegate.media.form import times_of  # FFmpeg takes long to load
-    from framegate.media.video import open_video
-
     lengths, aspects = np.full(count, float(1 / capture.rate)), set()
     for first, path in capture.clip.videos:
         own = np.diff(times_of(path))[: max(count - first, 0)]

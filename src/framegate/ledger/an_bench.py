@@ -1,14 +1,10 @@
 """Rows that `an.bench` wrote, completed at load with what framegate's own rows state."""
 
-from typing import TypeVar
-
 from msgspec.structs import replace
 
 from framegate.ledger.scenes import environment_of
 from framegate.model.row import Cell, Criterion, GoldenReport, LeverDeclaration, Row, SceneBlock
 from framegate.model.vocabulary import golden_absent
-
-Gated = TypeVar("Gated", Cell, GoldenReport)
 
 # It names its levers without describing them. All but `high_crf` are the renderer's.
 _OF_THE_RENDERER = LeverDeclaration("render", "setting", "", {}, Criterion("families"))
@@ -41,6 +37,6 @@ def _scene(row: Row, scene: SceneBlock) -> SceneBlock:
     )
 
 
-def _renamed(gated: Gated) -> Gated:
+def _renamed[Gated: (Cell, GoldenReport)](gated: Gated) -> Gated:
     old_name = str(gated.gate) == "golden_absent"
     return replace(gated, gate=golden_absent("chromium")) if old_name else gated

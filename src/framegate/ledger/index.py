@@ -101,7 +101,7 @@ def time_of(generated_at: str | None) -> datetime:
     try:
         time = datetime.fromisoformat(generated_at or "")
         return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return _UNDATED
 
 

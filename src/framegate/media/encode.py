@@ -1,7 +1,5 @@
 """framegate's own x264 encode, pinned so that it gives the same bytes on every machine."""
 
-from __future__ import annotations
-
 import hashlib
 import tempfile
 from collections import deque

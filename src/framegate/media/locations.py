@@ -13,6 +13,7 @@ from framegate.media.containers import is_video
 from framegate.media.sequence import numbered_pictures
 from framegate.media.stills import file_frame
 from framegate.model.wording import listed
+lazy from framegate.media.video_source import clip_of_video
 
 
 def open_clip(location: str | Path, root: Path) -> Clip:
@@ -26,8 +27,6 @@ def open_clip(location: str | Path, root: Path) -> Clip:
     file = folder / names[0]
     if not is_video(file):
         return _stills((file,))
-    from framegate.media.video_source import clip_of_video  # FFmpeg takes long to load
-
     return replace(clip_of_video(file), files=(file,), videos=((0, file),))
 
 

@@ -13,6 +13,7 @@ from framegate.errors import FramegateError
 from framegate.media.formats import damaged
 from framegate.model.notation import check_size
 from framegate.pixels.frame import Bytes
+lazy from framegate.pixels.unfilter import unfilter
 
 _SIGNATURE_BYTES = 8
 _COMMON_FORMS = {b"\x08\x02\0\0\0": 3, b"\x08\x06\0\0\0": 4}  # 8-bit RGB and RGBA, not interlaced
@@ -38,8 +39,6 @@ def _decode_common(data: bytes) -> Bytes | None:
     channels = _COMMON_FORMS.get(form)
     if not channels or width * height < _WORTH_A_KERNEL or not (deflated := _plain_pixels(data)):
         return None
-    from framegate.pixels.unfilter import unfilter  # numba takes long to load
-
     filtered = np.empty((height, 1 + width * channels), np.uint8)
     try:
         inflated = imagecodecs.deflate_decode(deflated, out=filtered.reshape(-1))

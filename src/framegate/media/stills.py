@@ -10,6 +10,9 @@ from typing import Any
 import imagecodecs
 import numpy as np
 from numpy.typing import NDArray
+lazy from PIL.BmpImagePlugin import BmpImageFile
+lazy from PIL.JpegImagePlugin import JpegImageFile
+lazy from PIL.WebPImagePlugin import WebPImageFile
 
 from framegate.errors import FramegateError
 from framegate.media.arrays import samples_of_image, with_colour_channels
@@ -17,6 +20,7 @@ from framegate.media.formats import damaged, format_of, read_bytes, unreadable
 from framegate.media.png import decode_png
 from framegate.model.notation import check_size
 from framegate.pixels.frame import Frame, Pixels, Stored
+lazy from framegate.media.tiff import decode_tiff
 
 STILL_FORMATS = ("PNG", "TIFF", "BMP", "WebP", "JPEG")
 
@@ -33,7 +37,7 @@ def decode_image(data: bytes, name: str) -> Pixels:
         raise unreadable(name, data, "a PNG, TIFF, BMP, WebP or JPEG picture")
     try:
         return with_colour_channels(_decode(found, data, name))
-    except (FramegateError, MemoryError):
+    except FramegateError, MemoryError:
         raise
     except Exception as error:  # the decoders meet damaged files with errors of many types
         raise damaged(name, error) from error
@@ -59,8 +63,6 @@ def _decode(found: str, data: bytes, name: str) -> NDArray[Any]:
     if found == "PNG":
         return decode_png(data, name)
     if found == "TIFF":
-        from framegate.media.tiff import decode_tiff
-
         return decode_tiff(data, name)
     samples = _decode_with_pillow(found, data, name)
     return _with_bmp_alpha(samples, data) if found == "BMP" else samples
@@ -79,10 +81,6 @@ def _with_bmp_alpha(rgb: NDArray[Any], data: bytes) -> NDArray[Any]:
 
 
 def _decode_with_pillow(found: str, data: bytes, name: str) -> NDArray[Any]:
-    from PIL.BmpImagePlugin import BmpImageFile
-    from PIL.JpegImagePlugin import JpegImageFile
-    from PIL.WebPImagePlugin import WebPImageFile
-
     # `Image.open` would apply Pillow's own size limit, which is below framegate's.
     readers: dict[str, Any] = {"BMP": BmpImageFile, "JPEG": JpegImageFile, "WebP": WebPImageFile}
     with readers[found](io.BytesIO(data)) as image:

@@ -42,14 +42,14 @@ class Tags(NamedTuple):
     primaries: int
 
     @classmethod
-    def of(cls, tagged: VideoFrame | VideoCodecContext) -> "Tags":
+    def of(cls, tagged: VideoFrame | VideoCodecContext) -> Tags:
         return cls(tagged.colorspace, tagged.color_range, tagged.color_trc, tagged.color_primaries)
 
     @property
     def name_a_matrix(self) -> bool:
         return self.matrix not in _UNTAGGED
 
-    def completed_by(self, other: "Tags") -> "Tags":
+    def completed_by(self, other: Tags) -> Tags:
         return Tags(
             self.matrix if self.name_a_matrix else other.matrix,
             self.range or other.range,

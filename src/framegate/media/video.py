@@ -35,10 +35,6 @@ from framegate.pixels.crop import cropped
 from framegate.pixels.planes import Plane, PlaneFormat, Planes
 
 _RGB_AS_PLANES = PlaneFormat(shift_x=0, shift_y=0)
-# PyAV 18 raises on a tag that is not UTF-8 unless told otherwise; 19 has no such option or need.
-_ANY_TAGS: dict[str, Any] = (
-    {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
-)
 _LONGEST_AUDIO_WARM_UP = 1105  # samples, in MP3; AAC takes 1024 and Opus 312
 _SHORTEST_GIF_DELAY, _SLOWED_GIF_DELAY = Fraction(2, 100), Fraction(1, 10)  # in every browser
 
@@ -46,7 +42,7 @@ _SHORTEST_GIF_DELAY, _SLOWED_GIF_DELAY = Fraction(2, 100), Fraction(1, 10)  # in
 @contextmanager
 def open_video(
     path: Path, matte: Colour = (0, 0, 0), *, first_stream: bool = False
-) -> Iterator["Video"]:
+) -> Iterator[Video]:
     """Open a local video. Pictures with alpha are flattened on `matte`."""
     with open_container(path) as container:
         stream = picture_stream(container, path, first=first_stream)
@@ -64,7 +60,6 @@ def open_container(path: Path, demuxer: str | None = None) -> Iterator[InputCont
             # Probing must not decode before the size is checked. MPEG-4 part 2 alone needs it to
             # state a size, and cannot pass the limit.
             container_options={"protocol_whitelist": "file", "codec_whitelist": "mpeg4"},
-            **_ANY_TAGS,
         )
     with closing(container):
         yield container
@@ -259,8 +254,8 @@ def _tags_for_players(
 
 
 def _window(stream: VideoStream, frame: VideoFrame) -> Box | None:
-    """Return the part of the picture that the container crops to. PyAV 18 does not tell."""
-    stated = getattr(stream.codec_context, "coded_side_data", {}).get("frame_cropping", bytes(16))
+    """Return the part of the picture that the container crops to."""
+    stated = stream.codec_context.coded_side_data.get("frame_cropping", bytes(16))
     top, bottom, left, right = struct.unpack_from("<4I", stated)
     width, height = frame.width - left - right, frame.height - top - bottom
     return (left, top, width, height) if any(stated) and min(width, height) > 0 else None
@@ -273,7 +268,7 @@ def _pixel_aspect(stream: VideoStream) -> Fraction:
 
 
 def _fraction(rational: Any) -> Fraction | None:
-    """PyAV 19 has a type of its own for these, which only looks like a Fraction."""
+    """PyAV has a type of its own for these, which only looks like a Fraction."""
     return Fraction(rational.numerator, rational.denominator) if rational else None
 
 

@@ -154,7 +154,7 @@ class GoldenReport(Struct, frozen=True):
     def outcome(self) -> Outcome:
         return outcome_of(golden_problems(self, None))
 
-    def noting(self, sentence: str) -> "GoldenReport":
+    def noting(self, sentence: str) -> GoldenReport:
         return structs.replace(self, detail=" ".join(filter(None, [self.detail, sentence])))
 
 

@@ -1,7 +1,5 @@
 """Everything that decides how one scene is rendered and encoded. Levers transform it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction

@@ -1,9 +1,7 @@
 """A scene's verdict: its problems, the worst of which is its outcome. Reports only lay them out."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Final, Literal
+from typing import Final, Literal
 
 from msgspec import Struct, structs
 
@@ -13,10 +11,8 @@ from framegate.model.outcome import Outcome, worst
 from framegate.model.sound import SoundReport, Span
 from framegate.model.vocabulary import is_golden_absent
 from framegate.model.wording import bounds, counted, named_frames, one_line, shown, untold
-
-if TYPE_CHECKING:
-    from framegate.model.delivery import DeliveryReport
-    from framegate.model.row import FrameChange, GoldenReport, Row, SceneBlock
+lazy from framegate.model.delivery import DeliveryReport
+lazy from framegate.model.row import FrameChange, GoldenReport, Row, SceneBlock
 
 ProblemKind = Literal[
     # of a scene by itself

@@ -6,15 +6,10 @@ import re
 import shlex
 from collections.abc import Callable, Collection, Iterable, Mapping, Sized
 from itertools import groupby, islice
-from typing import TYPE_CHECKING, TypeVar
 
 from framegate.model.vocabulary import FINDING_KINDS, NO_PINS, SOURCE_DIFFERS, is_golden_absent
-
-if TYPE_CHECKING:  # the host of users' functions loads this module, and needs no rows
-    from framegate.model.row import LimitCheck
-    from framegate.model.vocabulary import WithheldReason
-
-T = TypeVar("T")
+lazy from framegate.model.row import LimitCheck
+lazy from framegate.model.vocabulary import WithheldReason
 
 PLACEHOLDER_REASON = "why it changed"
 _WITHHELD: dict[str, str] = {
@@ -51,7 +46,7 @@ def listed(names: Collection[str], most: int = 6) -> str:
     return first_few(names, most, shown)
 
 
-def first_few(items: Collection[T], most: int, in_words: Callable[[T], str]) -> str:
+def first_few[T](items: Collection[T], most: int, in_words: Callable[[T], str]) -> str:
     """Write `a, b and 3 more`."""
     more = f" and {len(items) - most:,} more" if len(items) > most else ""
     return ", ".join(map(in_words, islice(items, most))) + more
@@ -108,12 +103,12 @@ def percent(share: float) -> str:
     return f"{points:+,.0f}%" if 10 <= abs(points) < 1e9 else f"{points:+.2g}%"
 
 
-def bounds(limit: "LimitCheck") -> str:
+def bounds(limit: LimitCheck) -> str:
     sides = {"at least": limit.min, "at most": limit.max}
     return " and ".join(f"{side} {shown(at)}" for side, at in sides.items() if at is not None)
 
 
-def why_withheld(reason: "WithheldReason | None") -> str:
+def why_withheld(reason: WithheldReason | None) -> str:
     """Say why a metric has no value."""
     if reason in FINDING_KINDS:
         return f"the fault {reason} would make it misleading"

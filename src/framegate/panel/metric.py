@@ -5,12 +5,10 @@ import operator
 from array import array
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from framegate.model.row import Cell, Declaration, Optimum, State, SweepGrid, Value
 from framegate.model.vocabulary import Side, WithheldReason
-
-Reader = TypeVar("Reader", bound=Callable[[Any], Value | None])
 
 MINIMUM = Optimum("one_sided", "minimize")
 MAXIMUM = Optimum("one_sided", "maximize")
@@ -52,7 +50,7 @@ class Metrics(dict[str, Metric]):
     def __init__(self, side: Side) -> None:
         self._side = side
 
-    def declare(
+    def declare[Reader: Callable[[Any], Value | None]](
         self,
         family: str,
         unit: str,
@@ -96,7 +94,7 @@ class Accumulator:
         self._series = {name: array("f") for name in metrics}
 
     def add(self, tally: tuple[Any, ...]) -> None:
-        sums = tally if self.total is None else map(operator.add, self.total, tally)
+        sums = tally if self.total is None else map(operator.add, self.total, tally, strict=True)
         self.total = type(tally)(*sums)
         for name, metric in self._metrics.items():
             value = metric.read(tally)

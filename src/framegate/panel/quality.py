@@ -29,7 +29,7 @@ class TileErrors(NamedTuple):
     worst: NDArray[np.float64]  # the mean square of the worst block, summed over its planes
     checksums: NDArray[np.uint32]
 
-    def then(self, later: "TileErrors") -> "TileErrors":
+    def then(self, later: TileErrors) -> TileErrors:
         return TileErrors(
             self.frames + later.frames,
             self.squared + later.squared,
@@ -70,7 +70,7 @@ class QualityMeter:
             return
         periods = self._periods
         if len(periods) == _MOST_PERIODS and periods[-1].frames == self._period:
-            periods[:] = map(TileErrors.then, periods[::2], periods[1::2])
+            periods[:] = map(TileErrors.then, periods[::2], periods[1::2], strict=True)
             self._period *= 2
         if periods and periods[-1].frames < self._period:
             periods[-1] = periods[-1].then(errors)

@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import cache
 from itertools import takewhile
 from pathlib import Path
-from typing import TypeVar
 
 import imagecodecs
 import PIL
@@ -19,8 +18,6 @@ from framegate.pipeline.contract import file_sha256, palette_hex
 from framegate.pipeline.digests import Consumer, Digests, Memo
 from framegate.pipeline.environment import instruction_set, versions
 from framegate.pipeline.measurements import Measurements, measure_clip
-
-Value = TypeVar("Value")
 
 _RECENT_CLIPS = 8  # so that undoing an edit, or going back to a branch, finds its measurements
 _OUTLINE_DIGITS = 4
@@ -81,7 +78,7 @@ def _hashed_to_the_end(
     return has_room()
 
 
-def cached(root: Path, key: str, kind: type[Value], compute: Callable[[], Value]) -> Value:
+def cached[Value](root: Path, key: str, kind: type[Value], compute: Callable[[], Value]) -> Value:
     store = measurements(root)
     if stored := store.read(key):
         return msgpack.decode(stored, type=kind)

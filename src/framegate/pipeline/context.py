@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
 
 from framegate.media.clip import Clip, FrameBuffer
 from framegate.model.spec import SceneSpec
@@ -45,8 +44,7 @@ class MemoryBudget:
 
 
 Progress = Callable[[str, int, int | None], None]  # what is being done, how much, and of how much
-Result = TypeVar("Result")
-Work = Callable[[SceneSpec, "RunContext"], Result]  # what a command does with each scene
+type Work[Result] = Callable[[SceneSpec, RunContext], Result]  # what a command does with each scene
 
 _BYTES_PER_PIXEL = 250  # x264's lookahead and the frames in flight
 _UNCOUNTED_BYTES = 2**27  # scenes that need less are never kept waiting

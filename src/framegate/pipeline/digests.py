@@ -4,7 +4,7 @@ import hashlib
 from collections import deque
 from collections.abc import Callable, Iterator
 from functools import cache, partial
-from typing import NamedTuple, Self, TypeVar
+from typing import NamedTuple, Self
 
 from framegate.golden.capture import gate_digest
 from framegate.media.clip import Clip
@@ -20,7 +20,6 @@ class FrameDigests(NamedTuple):
 
 Memo = dict[bytes, FrameDigests]  # by the SHA-256 of the bytes that a frame is decoded from
 Load = Callable[[], Pixels]
-Result = TypeVar("Result")
 _Read = tuple[Frame, bytes | None]  # with the bytes that it is stored as
 Consumer = Callable[[int, str, Frame], None]  # is given each index, gate digest and frame, in order
 
@@ -36,7 +35,7 @@ class Digests:
         self.gate: list[str] = []
         self.memo: Memo = {}
 
-    def each(
+    def each[Result](
         self, clip: Clip, work: Callable[[FrameDigests, Load], Result], spread: Spread | None = None
     ) -> Iterator[tuple[Frame, Result]]:
         """Hash the frames, and `work` on each on any thread.

@@ -32,6 +32,7 @@ from framegate.pipeline.context import RunContext
 from framegate.pipeline.render import capture_of, measured
 from framegate.pipeline.scene import SceneResult, judge
 from framegate.sources.scene import ScaleIgnored
+lazy from framegate.levers.sound import write_sound_copy
 
 _FAINTEST_PEAK_DB = -45
 
@@ -70,7 +71,7 @@ def mutated_scene(spec: SceneSpec, context: RunContext, *, lever: Lever) -> Scen
 
 
 @contextmanager
-def _rigged(spec: SceneSpec, context: RunContext) -> Iterator["_Rig"]:
+def _rigged(spec: SceneSpec, context: RunContext) -> Iterator[_Rig]:
     scratch = tempfile.TemporaryDirectory(prefix="framegate-", ignore_cleanup_errors=True)
     with scratch as folder, context.open(spec, keep=True) as clip:
         yield _Rig(spec, context, clip, Path(folder))
@@ -201,8 +202,6 @@ class _Rig:
             return
         plain = self._clip
         if lever.sound:
-            from framegate.levers.sound import write_sound_copy
-
             write_sound_copy(plain.sound, copy := self._scratch / "sound.webm", lever.sound)
             yield replace(plain, sound=(SoundPart(copy),))
             return

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from msgspec import structs
 
@@ -29,11 +29,11 @@ from framegate.model.wording import listed
 from framegate.panel.sound import NO_SOUND, SOUND_METRICS
 from framegate.pipeline.cache import cached, code_sha256
 from framegate.pipeline.environment import instruction_set, versions
-
-if TYPE_CHECKING:
-    from framegate.sound.soundtrack import Soundtrack
-
-Value = TypeVar("Value")
+lazy from framegate.sound.comparing import differences_between
+lazy from framegate.sound.encoding import kept_copy
+lazy from framegate.sound.levels import levels_of
+lazy from framegate.sound.review import reviews_of
+lazy from framegate.sound.soundtrack import Soundtrack
 
 
 class KeptSound(NamedTuple):
@@ -56,7 +56,7 @@ class Hearing:
     use_cache: bool
 
     @cached_property
-    def sound(self) -> "Soundtrack":
+    def sound(self) -> Soundtrack:
         return _soundtrack(self.capture.clip.sound)
 
     @property
@@ -134,8 +134,6 @@ class Hearing:
         )
         if not (against_mix or changed):
             return []
-        from framegate.sound.review import reviews_of
-
         reviews = []
         if against_mix:
             labels = self._mix_name, "delivered"
@@ -155,8 +153,6 @@ class Hearing:
             if earlier and not self._differences(kept_sound(*earlier)):
                 content = earlier[0].sound_file(earlier[1]).read_bytes()
                 return KeptSound(structs.replace(earlier[1], faults=faults), content)
-        from framegate.sound.encoding import kept_copy
-
         content = kept_copy(self.sound)
         digest = hashlib.sha256(content).hexdigest()
         return KeptSound(BlessedSound(self.tracks, digest, faults), content)
@@ -177,7 +173,6 @@ class Hearing:
         clip = self.capture.clip
         if not (clip.sound or clip.mix):
             return [], []
-        from framegate.sound.levels import levels_of
 
         def measure() -> list[Levels]:
             return [levels_of(sound, number, self._seconds) for number in range(len(sound.tracks))]
@@ -190,7 +185,7 @@ class Hearing:
         return levels.result(), against_mix
 
     @cached_property
-    def _mix(self) -> "Soundtrack":
+    def _mix(self) -> Soundtrack:
         mix = _soundtrack(self.capture.clip.mix)
         if not mix.tracks:
             raise FramegateError(f"{self._mix_name} holds no sound. Give the mix that went in.")
@@ -204,9 +199,7 @@ class Hearing:
     def _seconds(self) -> float:
         return float(len(self.capture.digests) / self.capture.rate)
 
-    def _differences(self, old: "Soundtrack", *, of_mix: bool = False) -> list[SoundDifference]:
-        from framegate.sound.comparing import differences_between
-
+    def _differences(self, old: Soundtrack, *, of_mix: bool = False) -> list[SoundDifference]:
         until = self._seconds if of_mix else math.inf
         return self._cached(
             [old.tracks, old.is_a_copy, of_mix],
@@ -214,20 +207,20 @@ class Hearing:
             lambda: differences_between(old, self.sound, until=until, new_tracks=not of_mix),
         )
 
-    def _cached(self, what: object, kind: type[Value], compute: Callable[[], Value]) -> Value:
+    def _cached[Value](
+        self, what: object, kind: type[Value], compute: Callable[[], Value]
+    ) -> Value:
         if not self.use_cache:
             return compute()
         key = what, self.tracks, self._seconds, code_sha256(), versions(), instruction_set()
         return cached(self.spec.root, repr(key), kind, compute)
 
 
-def _soundtrack(parts: tuple[SoundPart, ...]) -> "Soundtrack":
-    from framegate.sound.soundtrack import Soundtrack
-
+def _soundtrack(parts: tuple[SoundPart, ...]) -> Soundtrack:
     return Soundtrack(parts)
 
 
-def _sound_of(reference: Reference) -> "Soundtrack":
+def _sound_of(reference: Reference) -> Soundtrack:
     if isinstance(reference, Rendered):
         return _soundtrack(reference.capture.clip.sound)
     return kept_sound(reference.goldens, reference.record.sound)

@@ -31,7 +31,7 @@ class Held(NamedTuple):
     playback: Playback | None = None
     sounds: list[SoundReview] = []  # noqa: RUF012 (never changed)
 
-    def explained(self, render: Render) -> "Held":
+    def explained(self, render: Render) -> Held:
         """Name the changes, and make what shows them."""
         golden, pictures, playback = reviewed_changes(
             self.gate, self.golden, rereads=render.rereads
@@ -39,7 +39,7 @@ class Held(NamedTuple):
         sounds = render.hearing.reviews(self.sound_held_to, self.sound)
         return self._replace(golden=golden, pictures=pictures, playback=playback, sounds=sounds)
 
-    def noting(self, sentence: str) -> "Held":
+    def noting(self, sentence: str) -> Held:
         return self._replace(golden=self.golden.noting(sentence))
 
     @property

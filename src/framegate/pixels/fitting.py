@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+lazy from PIL import Image
 
 from framegate.pixels.frame import Bytes
 
@@ -16,8 +17,6 @@ def unchanged(picture: Bytes, _size: Size) -> Bytes:
 
 
 def _scaled(picture: Bytes, size: Size, turns: int = 0) -> Bytes:
-    from PIL import Image
-
     turned = Image.fromarray(np.ascontiguousarray(np.rot90(picture, turns)))
     return np.array(turned.resize(size, Image.Resampling.BICUBIC))
 

@@ -30,11 +30,11 @@ class Frame:
     stored: Stored | None = None
 
     @classmethod
-    def stored_as(cls, name: str, stored: Stored) -> "Frame":
+    def stored_as(cls, name: str, stored: Stored) -> Frame:
         return cls(name, lambda: stored.decode(stored.read()), stored)
 
     @classmethod
-    def in_memory(cls, name: str, content: bytes, decode: Callable[[bytes], Pixels]) -> "Frame":
+    def in_memory(cls, name: str, content: bytes, decode: Callable[[bytes], Pixels]) -> Frame:
         return cls.stored_as(name, Stored(lambda: content, decode))
 
     def compressed(self) -> Stored:
@@ -44,10 +44,10 @@ class Frame:
         packed = pack(self.load())
         return Stored(lambda: packed, unpack)
 
-    def compact(self) -> "Frame":
+    def compact(self) -> Frame:
         return self.stored_as(self.name, self.compressed())
 
-    def then(self, change: Callable[[Pixels], Pixels]) -> "Frame":
+    def then(self, change: Callable[[Pixels], Pixels]) -> Frame:
         """Return the frame whose pixels have been through `change`."""
         if not self.stored:
             return Frame(self.name, lambda: change(self.load()))

@@ -3,7 +3,7 @@
 import re
 import tomllib
 from pathlib import Path
-from typing import Any, Literal, TypeVar, get_args, get_origin
+from typing import Any, Literal, get_args, get_origin
 
 import msgspec
 
@@ -11,8 +11,6 @@ from framegate.errors import FramegateError
 from framegate.model.notation import MAX_PROJECT_BYTES
 from framegate.model.settings import LeverTable, Limit, Patch, ProjectFile, Scene, Table
 from framegate.model.wording import nearest, one_line
-
-Model = TypeVar("Model", bound=Table)
 
 SOURCE_KEYS = ("frames", "python", "page", "shots")
 _RENDERER_KEYS = ("command", "prepare", "knobs", "env", "supersample", "ready", "seek")
@@ -107,7 +105,7 @@ def _lever(table: dict[str, Any], where: str) -> LeverTable:
     return _converted(table, LeverTable, where)
 
 
-def _converted(value: object, model: type[Model], where: str) -> Model:
+def _converted[Model: Table](value: object, model: type[Model], where: str) -> Model:
     table = dict(_table(value, where))
     _require_known_keys(table, model, where)
     for key, given in table.items():

@@ -49,7 +49,7 @@ jobs:
 _NODE = """\
       - uses: actions/setup-node@v5
         with:
-          node-version: 22
+          node-version: 26
           package-manager-cache: false
 """
 _CLOSING = """\

@@ -1,10 +1,7 @@
 """Words and numbers as every report writes them."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
-from typing import TYPE_CHECKING
 
 from framegate.model.outcome import Outcome
 from framegate.model.row import Value
@@ -16,9 +13,7 @@ from framegate.model.wording import (
     one_line,
     shown,
 )
-
-if TYPE_CHECKING:
-    from framegate.model.results import CheckResult, DiffResult, LeverResult
+lazy from framegate.model.results import CheckResult, DiffResult, LeverResult
 
 FAMILY_NAMES = {
     "A": "Edges and colours",

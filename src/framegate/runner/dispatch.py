@@ -9,12 +9,13 @@ from functools import partial
 from framegate.cache import trim_caches
 from framegate.errors import FORESEEN, FramegateError, message_of
 from framegate.model.spec import SceneSpec
-from framegate.pipeline.context import Progress, Result, RunContext, Work, ignore_progress
+from framegate.pipeline.context import Progress, RunContext, Work, ignore_progress
 from framegate.runner.workers import SCENES_WORTH_WORKERS, default_jobs, in_a_worker
 from framegate.sources.processes import Killed
 from framegate.sources.resources import SharedResources
+lazy from framegate.runner.cluster import cluster_executor
 
-Task = Callable[[SceneSpec], Result | FramegateError]
+type Task[Result] = Callable[[SceneSpec], Result | FramegateError]
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class RunOptions:
     progress: Progress = ignore_progress
 
 
-def for_each_scene(
+def for_each_scene[Result](
     work: Work[Result], specs: Sequence[SceneSpec], options: RunOptions
 ) -> tuple[dict[str, Result], dict[str, str]]:
     """Return the results and the errors, in the scenes' order. One scene's error stops no other."""
@@ -47,7 +48,9 @@ def for_each_scene(
     return results, {name: _without_root(str(error), specs[0]) for name, error in errors.items()}
 
 
-def attempt(work: Work[Result], context: RunContext, spec: SceneSpec) -> Result | FramegateError:
+def attempt[Result](
+    work: Work[Result], context: RunContext, spec: SceneSpec
+) -> Result | FramegateError:
     """Return the scene's result or its error. A process that was killed gets a second try."""
     try:
         try:
@@ -59,12 +62,10 @@ def attempt(work: Work[Result], context: RunContext, spec: SceneSpec) -> Result 
 
 
 @contextmanager
-def _executor(
+def _executor[Result](
     work: Work[Result], specs: Sequence[SceneSpec], options: RunOptions
 ) -> Iterator[tuple[Executor, Task[Result]]]:
     if options.cluster:
-        from framegate.runner.cluster import cluster_executor
-
         with cluster_executor(options.cluster, specs[0].root) as executor:
             yield executor, partial(_alone, work, options.cache)
         return
@@ -86,7 +87,7 @@ def _executor(
         )  # after the resources, whose closing interrupts the scenes
 
 
-def _alone(work: Work[Result], cache: bool, spec: SceneSpec) -> Result | FramegateError:
+def _alone[Result](work: Work[Result], cache: bool, spec: SceneSpec) -> Result | FramegateError:
     with SharedResources() as resources:
         return attempt(work, RunContext(resources, cache), spec)
 

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, cast
 
 from framegate.errors import FORESEEN
 from framegate.model.spec import SceneSpec
-from framegate.pipeline.context import Result, RunContext, Work, spare_bytes
+from framegate.pipeline.context import RunContext, Work, spare_bytes
 from framegate.sources.child_process import Caller, ChildProcess
 from framegate.sources.processes import Processes
 from framegate.sources.resources import SharedResources
@@ -52,7 +52,7 @@ def default_jobs() -> int:
     return max(min(cores(), spare_bytes() // _BYTES_PER_JOB), 1)
 
 
-def in_a_worker(work: Work[Result], spec: SceneSpec, context: RunContext) -> Result:
+def in_a_worker[Result](work: Work[Result], spec: SceneSpec, context: RunContext) -> Result:
     """Do `work` in a process that has no other scene, and return or raise what it did."""
     if any(each.scene.page for each in spec.with_shots()):
         return work(spec, context)  # the run's one browser is here

@@ -29,7 +29,7 @@ class Coding:
     harmless_gains: set[float]  # dB
 
     @classmethod
-    def of(cls, was: Track, now: Track, channels: Channels, *, blessed: bool) -> "Coding":
+    def of(cls, was: Track, now: Track, channels: Channels, *, blessed: bool) -> Coding:
         coarse = _is_coarse(was) or _is_coarse(now)
         ceilings = _ceiling_hz(was), _ceiling_hz(now)
         return cls(

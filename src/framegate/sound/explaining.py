@@ -38,7 +38,7 @@ class Explanation:
         cut = (marks[last_heard:] & Mark.SILENCED).any()
         return bool(cut and len(before) and not before.any() and not self.timing.moves)
 
-    def is_better_than(self, other: "Explanation") -> bool:
+    def is_better_than(self, other: Explanation) -> bool:
         enough = 1 if self.is_complete else _CLEARLY_BETTER
         return self.events.misfit < other.events.misfit * enough
 

@@ -31,7 +31,7 @@ class Level(NamedTuple):
     gain_db: float
     doubt_db: float
 
-    def is_like(self, other: "Level") -> bool:
+    def is_like(self, other: Level) -> bool:
         return abs(self.gain_db - other.gain_db) <= _UNEVEN_DB + max(self.doubt_db, other.doubt_db)
 
 
@@ -91,5 +91,5 @@ def _usual(old: Floats, new: Floats, noise: Floats) -> NDArray[np.bool_]:
     return np.asarray(abs(ratios - whole) < _USUAL_DB)
 
 
-def _quantiles(values: Floats, weights: Floats, shares: list[float]) -> NDArray[Any]:
+def _quantiles(values: Floats, weights: NDArray[Any], shares: list[float]) -> NDArray[Any]:
     return np.quantile(values, shares, weights=weights, method="inverted_cdf")

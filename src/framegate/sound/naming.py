@@ -127,7 +127,7 @@ def _tone(events: Events, coding: Coding) -> SoundDifference | None:
     if coding.coarse:
         least, faintest = _COARSE_TONE_DB, _COARSE_FAINTEST_TONE
     totals = events.powers.sum(axis=2)
-    heard = totals.min(axis=0) > max(totals.max() / 300, 10 * AUDIBLE**2)
+    heard = totals.min(axis=0) > np.maximum(totals.max() / 300, 10 * AUDIBLE**2)
     if np.count_nonzero(heard) * STRETCH < WINDOWS_A_SECOND:
         return None
     bands = bands_below(coding.top_hz) - 1  # a codec may have cut off those above

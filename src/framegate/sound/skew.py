@@ -43,7 +43,7 @@ def _may_be_skewed(pair: SoundPair, best: Explanation) -> bool:
     if timing.moves or best.mixing.faults or abs(timing.lags[0]) >= LEAST_OFFSET:
         return True
     powers = events.powers.sum(axis=(0, 2))
-    sounding = powers[powers >= min(10 * AUDIBLE**2, powers.max())]
+    sounding = powers[powers >= np.minimum(10 * AUDIBLE**2, powers.max())]
     differing = events.differing.reshape(len(powers), -1).any(axis=1)
     if np.count_nonzero(differing) > _WIDESPREAD * len(sounding):
         return True

@@ -40,7 +40,7 @@ class Timing:
     confirmed: float = 0  # the share of all windows whose waveform speaks for a constant lag
 
     @classmethod
-    def constant(cls, lag: float, known_over: int = 0, confirmed: float = 0) -> "Timing":
+    def constant(cls, lag: float, known_over: int = 0, confirmed: float = 0) -> Timing:
         return cls(lags=np.array([round(lag)]), known_over=known_over, confirmed=confirmed)
 
     @property

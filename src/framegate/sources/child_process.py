@@ -15,7 +15,7 @@ from typing import IO, Any
 from framegate.sources.processes import Processes, died, timed_out
 
 _MESSAGES_AHEAD = 4
-_GONE = object()
+_GONE = sentinel("_GONE")
 
 
 class ChildProcess:

@@ -12,6 +12,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any, Self
 
+lazy import psutil
+
 from framegate.errors import FramegateError
 from framegate.sources.programs import resolved
 
@@ -128,8 +130,6 @@ def _quotation(log: IO[bytes]) -> str:
 def _kill_family(process: Process) -> None:
     """Kill the descendants, which may have left the process group, and the group's orphans."""
     if process.returncode is None:
-        import psutil
-
         with suppress(psutil.Error):
             for child in psutil.Process(process.pid).children(recursive=True):
                 with suppress(psutil.Error):

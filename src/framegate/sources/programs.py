@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from framegate.errors import FramegateError
+lazy from framegate.sources.web.browser import named_chromium
 
 _HEADLESS_SHELLS = ("chromium-headless-shell", "chrome-headless-shell")
 _BATCH_SYNTAX = re.compile(r"[&|<>^\r\n]")
@@ -40,6 +41,4 @@ def resolved(argv: Sequence[str], cwd: Path, env: Mapping[str, str]) -> list[str
 
 def installed_chromium(setting: str | None = None) -> str:
     """Return the value of `{chromium}`. If it is empty, a renderer uses a browser of its own."""
-    from framegate.sources.web.browser import named_chromium
-
     return named_chromium(setting) or next(filter(None, map(shutil.which, _HEADLESS_SHELLS)), "")

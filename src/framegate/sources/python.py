@@ -77,7 +77,7 @@ def _idle_hosts(_env: object) -> Iterator[list[ChildProcess]]:
 
 def _answers(
     spec: SceneSpec, request: Request, resources: SharedResources, idle: list[ChildProcess]
-) -> Generator[Any, None, None]:
+) -> Generator[Any]:
     try:
         host = idle.pop()
     except IndexError:

@@ -139,7 +139,8 @@ def _module_at(file: Path) -> ModuleType:
         raise FramegateError(f"{file} does not exist. Check the path in `python`.")
     sys.path.insert(0, str(file.parent))
     name = file.stem if file.stem not in sys.modules else f"scene_{file.stem}"
-    spec = importlib.util.spec_from_file_location(name, file, loader=_SourceOnly(name, str(file)))
+    loader: Any = _SourceOnly(name, str(file))  # the stubs ask for a method that Python dropped
+    spec = importlib.util.spec_from_file_location(name, file, loader=loader)
     assert spec
     assert spec.loader
     module = sys.modules[name] = importlib.util.module_from_spec(spec)

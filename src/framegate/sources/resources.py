@@ -4,9 +4,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import CancelledError
 from contextlib import AbstractContextManager, ExitStack
-from typing import Any, Self, TypeVar, cast
-
-Resource = TypeVar("Resource")
+from typing import Any, Self, cast
 
 
 class SharedResources:
@@ -19,7 +17,7 @@ class SharedResources:
         self._open: dict[object, object] = {}
         self._opening: dict[object, threading.Lock] = {}
 
-    def shared(
+    def shared[Resource](
         self, opener: Callable[..., AbstractContextManager[Resource]], *key: Any
     ) -> Resource:
         """Enter `opener(*key)` on first use, and keep it open until the run ends."""

@@ -27,6 +27,9 @@ from framegate.sources.command import (
 from framegate.sources.project_copy import project_copy
 from framegate.sources.resources import SharedResources
 from framegate.sources.sound import with_joined_sound, with_sound
+lazy from framegate.media.video import open_video
+lazy from framegate.sources.python import open_python
+lazy from framegate.sources.web.page import open_page
 
 Source = Callable[[SceneSpec, SharedResources], AbstractContextManager[Clip]]
 
@@ -100,8 +103,6 @@ def rate_of(spec: SceneSpec, clip: Clip) -> Fraction:
     """A source's own rate comes first: the gate must notice if it changes."""
     rate = clip.rate or spec.declared_rate
     if not rate and clip.video:
-        from framegate.media.video import open_video  # FFmpeg takes long to load
-
         with open_video(clip.video) as video:
             rate = video.info.rate
     return rate or DEFAULT_RATE
@@ -122,12 +123,8 @@ def _check_declared_size(drawn: Size, name: str, spec: SceneSpec, clip: Clip) ->
 
 def _source_of(spec: SceneSpec) -> Source:
     if spec.scene.page:
-        from framegate.sources.web.page import open_page
-
         return open_page
     if spec.scene.python:
-        from framegate.sources.python import open_python
-
         return open_python
     return open_files
 

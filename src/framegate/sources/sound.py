@@ -6,6 +6,7 @@ from fractions import Fraction
 from pathlib import Path
 
 from framegate.media.clip import Clip, SoundPart
+lazy from framegate.media.sound_files import has_sound
 
 
 def with_sound(clip: Clip, mix: Path | None) -> Clip:
@@ -37,6 +38,4 @@ def with_joined_sound(clip: Clip, placed: Sequence[tuple[int, Clip]], rate: Frac
 
 
 def _if_it_sounds(video: Path) -> tuple[SoundPart, ...]:
-    from framegate.media.sound_files import has_sound  # FFmpeg takes long to load
-
     return (SoundPart(video),) if has_sound(video) else ()

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import partial
-from typing import Self, TypeVar
+from typing import Self
 
 from framegate.errors import FramegateError
 from framegate.model.spec import SceneSpec
@@ -15,13 +15,11 @@ from framegate.sources.processes import Processes
 from framegate.sources.resources import SharedResources
 from framegate.threads import cores
 
-Other = TypeVar("Other")
-
 _FRAMES_AHEAD = 24  # enough to keep the cores busy while numba loads
 _CHARACTERS_AHEAD = 2**25
 
 
-def with_svg_drawn(
+def with_svg_drawn[Other](
     pictures: Iterable[str | Other], spec: SceneSpec, resources: SharedResources
 ) -> Iterator[bytes | Other]:
     """Replace each SVG text by its PNG. One that equals the text before it is not drawn again."""

@@ -42,7 +42,7 @@ def add_scenes(search: Search) -> None:
     for file in search.files(".json"):
         try:
             header = msgspec.json.decode(search.text(file), type=_Header)
-        except (msgspec.DecodeError, RecursionError):
+        except msgspec.DecodeError, RecursionError:
             continue
         try:
             rate = parse_rate(header.fr)

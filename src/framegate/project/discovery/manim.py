@@ -105,7 +105,7 @@ def _classes(source: str) -> list[ast.ClassDef]:
     try:
         with warnings.catch_warnings(action="ignore"):  # TeX in a plain string is an invalid escape
             return [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.ClassDef)]
-    except (SyntaxError, ValueError, RecursionError):
+    except SyntaxError, ValueError, RecursionError:
         # Manim may run on a newer Python. If not, it will say what is wrong with the file.
         return _classes("class Unread(Scene): pass") if "def construct(" in source else []
 

@@ -3,6 +3,8 @@
 import re
 from pathlib import Path
 
+lazy from PIL import Image
+
 _MAY_BE_ANIMATED = (".gif", ".png", ".apng", ".webp", ".avif")
 _SVG_ANIMATION = re.compile(rb"<(animate\w*|set)\s|@keyframes")
 
@@ -13,8 +15,6 @@ def is_animated(file: Path) -> bool:
         return bool(_SVG_ANIMATION.search(file.read_bytes()))
     if suffix not in _MAY_BE_ANIMATED:
         return False
-    from PIL import Image
-
     try:
         with Image.open(file) as image:
             return getattr(image, "is_animated", False)

@@ -1,7 +1,5 @@
 """Finding Chromium, and running one for all the threads of a run."""
 
-from __future__ import annotations
-
 import asyncio
 import os
 import re
@@ -12,15 +10,12 @@ from collections.abc import Callable, Coroutine, Iterator, Sequence
 from concurrent.futures import CancelledError, Future
 from contextlib import AsyncExitStack, closing, contextmanager, suppress
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
+
+lazy from playwright.async_api import Browser, Error, Playwright, async_playwright
 
 from framegate.errors import FramegateError
 from framegate.threads import cores
-
-if TYPE_CHECKING:
-    from playwright.async_api import Browser, Playwright
-
-Result = TypeVar("Result")
 
 GET_PLAYWRIGHT = "pip install playwright"
 GET_CHROMIUM = "framegate setup"
@@ -96,11 +91,11 @@ class Chromium:
         version = self.browser.version
         return version if re.fullmatch(r"\d+(\.\d+)+", version) else None
 
-    def call(self, work: Coroutine[Any, Any, Result]) -> Result:
+    def call[Result](self, work: Coroutine[Any, Any, Result]) -> Result:
         """Run `work` on the browser's loop, from any other thread."""
         return self.begin(work)()
 
-    def begin(self, work: Coroutine[Any, Any, Result]) -> Callable[[], Result]:
+    def begin[Result](self, work: Coroutine[Any, Any, Result]) -> Callable[[], Result]:
         """Start `work` on the browser's loop, and return a function that waits for its result."""
         with self._lock:
             future = None if self._closed else self._submit(self._cancellable(work))
@@ -123,8 +118,6 @@ class Chromium:
 
     async def launch(self, named: str | None, argv: Sequence[str]) -> None:
         """Playwright's own comes before one on PATH, so that pinning Playwright pins Chromium."""
-        from playwright.async_api import async_playwright
-
         playwright = await self._resources.enter_async_context(async_playwright())
         try:
             await self._start(playwright, named, argv)
@@ -134,8 +127,6 @@ class Chromium:
     async def _start(
         self, playwright: Playwright, program: str | None, argv: Sequence[str]
     ) -> None:
-        from playwright.async_api import Error
-
         self.program = program
         try:
             self.browser = await playwright.chromium.launch(
@@ -154,10 +145,10 @@ class Chromium:
         with closing(self._loop):
             self._loop.run_forever()
 
-    def _submit(self, work: Coroutine[Any, Any, Result]) -> Future[Result]:
+    def _submit[Result](self, work: Coroutine[Any, Any, Result]) -> Future[Result]:
         return asyncio.run_coroutine_threadsafe(work, self._loop)
 
-    async def _cancellable(self, work: Coroutine[Any, Any, Result]) -> Result:
+    async def _cancellable[Result](self, work: Coroutine[Any, Any, Result]) -> Result:
         task = asyncio.create_task(work)
         self._calls.add(task)
         task.add_done_callback(self._calls.discard)

@@ -16,6 +16,7 @@ from framegate.sources.resources import SharedResources
 from framegate.sources.web.browser import CAN_BE_PACED, LAUNCH_ARGV, launched, named_chromium
 from framegate.sources.web.elements import ElementLog
 from framegate.sources.web.site import Site, serving
+lazy from framegate.sources.web.tab import Tab
 
 _MOST_FRAMES_AHEAD, _PIXELS_AHEAD = 12, 24_000_000
 
@@ -26,8 +27,6 @@ def open_page(spec: SceneSpec, resources: SharedResources) -> Iterator[Clip]:
     times, site = spec.frame_times(), Site.of(spec)
     paced = CAN_BE_PACED and scale == 1  # a paced screenshot ignores the scale
     chromium = resources.shared(launched, named_chromium(_chromium_setting(spec)), paced)
-    from framegate.sources.web.tab import Tab  # it needs Playwright, which is now known to be there
-
     tab = Tab(site, size, scale)
 
     def drawn(proxy: str) -> Iterator[Frame]:

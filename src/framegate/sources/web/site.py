@@ -45,7 +45,7 @@ class Site:
     animated: set[str] = field(default_factory=set)  # addresses of animated pictures served
 
     @classmethod
-    def of(cls, spec: SceneSpec) -> "Site":
+    def of(cls, spec: SceneSpec) -> Site:
         name, suffix = re.split(r"(?=[?#]|\Z)", spec.scene.page or "", maxsplit=1)
         whole = spec.root / (name + suffix)
         page, suffix = (whole, "") if whole.is_file() else (spec.root / name, suffix)
@@ -163,7 +163,7 @@ class _Handler(BaseHTTPRequestHandler):
             if self.headers.get("Sec-Fetch-Dest") == "image" and is_animated(file):
                 site.animated.add(self.path)
             content = site.open(file)
-        except (OSError, ValueError, RuntimeError):  # the last is a loop of symbolic links
+        except OSError, ValueError, RuntimeError:  # the last is a loop of symbolic links
             return self.send_error(HTTPStatus.FORBIDDEN, "it cannot be read")
         except MutationError as error:
             site.patch_error = error

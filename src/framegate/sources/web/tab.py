@@ -7,7 +7,7 @@ from collections.abc import Coroutine
 from contextlib import suppress
 from functools import cache, cached_property
 from importlib import resources
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from playwright.async_api import BrowserContext, Error
@@ -20,8 +20,6 @@ from framegate.sources.web.canvas import CanvasCopy
 from framegate.sources.web.screen import screen_of
 from framegate.sources.web.site import ORIGIN, Site
 from framegate.sources.web.watch import Watch
-
-Result = TypeVar("Result")
 
 _SCRIPTS = "hooks clock pending content animations scroll media webgl capture refusals control"
 _CONTROL = "window[Symbol.for('framegate')]"
@@ -197,7 +195,9 @@ class Tab:
             return await self._screen.picture(name)
         return image_frame(name, await self._page.screenshot())  # only Playwright knows the scale
 
-    async def _guarded(self, work: Coroutine[Any, Any, Result], limit: float, late: str) -> Result:
+    async def _guarded[Result](
+        self, work: Coroutine[Any, Any, Result], limit: float, late: str
+    ) -> Result:
         """Do `work`, unless the page fails or takes more than `limit` seconds."""
         started, task, problem = time.monotonic(), asyncio.create_task(work), self._watch.problem
         try:

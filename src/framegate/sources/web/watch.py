@@ -48,7 +48,7 @@ class Watch:
         for worker in list(self._workers):
             try:
                 await asyncio.wait_for(worker.evaluate(_NEXT_TASK), _RESTLESS_SECONDS)
-            except (Error, TimeoutError):
+            except Error, TimeoutError:
                 self._workers.discard(worker)
 
     def _report(self, problem: str) -> None:
