@@ -4,7 +4,7 @@ An example without a framegate.toml gets one from `framegate init`. Each is bles
 Then it is damaged, by the edits below or by its own levers, and the check must notice.
 
 Each runs in a temporary copy. Python packages go into an environment of their own in the
-user's cache, and npm packages into the copy. HyperFrames needs Node 22 and ffmpeg on PATH.
+user's cache, and npm packages into the copy. HyperFrames needs ffmpeg on PATH.
 """
 
 import argparse

@@ -9,7 +9,7 @@ import msgspec
 from framegate.stage.npm import NpmFile
 from framegate.stage.shapes import HEIGHT, WIDTH, Shape
 
-PIXI = NpmFile("pixi.js", "8.23.0", "dist/pixi.min.js")
+PIXI = NpmFile("pixi.js", "8.24.0", "dist/pixi.min.js")
 
 
 def write_page(
