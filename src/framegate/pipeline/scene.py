@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from msgspec import Struct, structs
 
-from framegate.changes.playback import playback_alone
 from framegate.errors import GoldenError
 from framegate.golden.bless import Blessing
 from framegate.golden.gate import BLESSED_THIS_RUN
@@ -20,12 +19,13 @@ from framegate.model.spec import SceneSpec
 from framegate.model.vocabulary import NO_PINS
 from framegate.panel import METRICS, TOLERANCES, TRIPWIRES
 from framegate.panel.golden_side import GOLDEN_METRICS, GoldenTally, golden_cells
-from framegate.pipeline.bless import proposal_for
 from framegate.pipeline.context import RunContext
 from framegate.pipeline.contract import contract_sha256, palette_hex
 from framegate.pipeline.environment import render_facts, versions
-from framegate.pipeline.holding import Held, held_to_a_revision, hold
 from framegate.pipeline.render import Render, measured
+lazy from framegate.changes.playback import playback_alone
+lazy from framegate.pipeline.bless import proposal_for
+lazy from framegate.pipeline.holding import Held, held_to_a_revision, hold
 
 
 class SceneResult(Struct, frozen=True):
