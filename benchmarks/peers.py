@@ -31,7 +31,7 @@ def odiff_command(work: Path) -> list[object]:
 
 def an(frames: str, video: str, palette: str) -> None:
     """`an.bench` measures only what it rendered, so the clip poses as one of its renders."""
-    from an.context import png, run
+    from an.bench import png, run
 
     files = sorted(Path(frames).iterdir())
     size = tuple(png.read_png_dimensions(files[0]))
