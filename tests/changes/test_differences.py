@@ -297,6 +297,15 @@ def test_entries_and_work_are_bounded_on_scattered_specks(monkeypatch):
     assert len(namings) < 50
 
 
+def test_a_loop_that_starts_later_is_not_first_named_frame_by_frame(monkeypatch):
+    namings, name_regions = [], tracks.name_regions
+    monkeypatch.setattr(tracks, "name_regions", lambda f: namings.append(1) or name_regions(f))
+    lap = [picture(disc=(30 + 15 * n, 100)) for n in range(12)]
+    found = compare((lap * 3)[:-2], (lap * 3)[1:-1])
+    assert {each.kind for each in found} <= {"retimed", "reordered"}
+    assert not namings
+
+
 def test_a_long_clip_loads_only_the_frames_around_a_change():
     loads, tiny = [], [np.full((8, 8, 3), 40 * n, np.uint8) for n in range(3)]
     old, new = [str(n) for n in range(100_000)], [str(n) for n in range(100_000)]

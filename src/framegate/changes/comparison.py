@@ -41,12 +41,18 @@ class ClipPair:
             return shuffled, []
         guess, stretches = pair_by_digests(self.old, self.new)
         tracks = None
-        if all(len(each.old) == len(each.new) for each in stretches):
+        if self._may_be_in_step(guess, stretches):
             tracks = self._track(guess, {index for each in stretches for index in each.new})
         partners = self._aligned(guess, stretches)
         if tracks is None or (self.old.pictures[partners] != self.old.pictures[guess]).any():
             tracks = self._track(partners, set())
         return partners, tracks
+
+    def _may_be_in_step(self, guess: Indices, stretches: list[Stretch]) -> bool:
+        """Where most differing pictures are old ones from another time, the guess is wrong."""
+        differing = self.new.pictures[self.old.pictures[guess] != self.new.pictures]
+        displaced = np.isin(differing, self.old.pictures).sum() > len(differing) / 2
+        return not displaced and all(len(each.old) == len(each.new) for each in stretches)
 
     def _aligned(self, guess: Indices, stretches: list[Stretch]) -> Indices:
         self.sketches.complete(self.old, (index for each in stretches for index in each.old))

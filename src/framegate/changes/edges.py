@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import product
 from typing import NamedTuple, Self
 
@@ -204,7 +205,8 @@ def _descended(
     pivot: tuple[float, ...] | None = None,
 ) -> Placement:
     """Improve a placement by ever smaller steps. With a `pivot` (x, y, radius), its scale too."""
-    best, least = start, change.error(start)
+    error_of = cache(change.error)  # the second round mostly repeats the first
+    best, least = start, error_of(start)
     for size in steps:
         nudges = [(size, 0.0, 0.0), (0.0, size, 0.0), (size, size, 0.0), (size, -size, 0.0)]
         if pivot:
@@ -214,7 +216,7 @@ def _descended(
             if least < 0.01:
                 return best
             tried = Placement(*(at + sign * by for at, by in zip(best, nudge, strict=True)))
-            if tried.scale > 0 and (error := change.error(tried)) < least:
+            if tried.scale > 0 and (error := error_of(tried)) < least:
                 best, least = tried, error
     return best
 

@@ -65,14 +65,15 @@ def _slopes_at(rgb: Bytes, points: Points, slopes: Floats) -> None:
 
 @step
 def _add_sobel(rgb: Bytes, x: int, y: int, weight: float, out: Floats) -> None:
-    for down in range(-1, 2):
-        row = min(max(y + down, 0), rgb.shape[0] - 1)
-        for across in range(-1, 2):
-            column = min(max(x + across, 0), rgb.shape[1] - 1)
-            for channel in range(3):
-                value = weight * rgb[row, column, channel]
-                out[channel] += value * across * (2 - abs(down))
-                out[3 + channel] += value * down * (2 - abs(across))
+    left, right = max(x - 1, 0), min(x + 1, rgb.shape[1] - 1)
+    above, below = max(y - 1, 0), min(y + 1, rgb.shape[0] - 1)
+    for c in range(3):
+        falling = np.int32(rgb[below, right, c]) - np.int32(rgb[above, left, c])
+        rising = np.int32(rgb[above, right, c]) - np.int32(rgb[below, left, c])
+        across = np.int32(rgb[y, right, c]) - np.int32(rgb[y, left, c])
+        down = np.int32(rgb[below, x, c]) - np.int32(rgb[above, x, c])
+        out[c] += weight * (2 * across + falling + rising)
+        out[3 + c] += weight * (2 * down + falling - rising)
 
 
 @kernel
