@@ -42,7 +42,7 @@ def measure(work: Path) -> Iterator[Figure]:
     yield Figure(
         "What alignment and findings add to `measure`", float(added), "% of CPU time", at_most=15
     )
-    yield from _beside_odiff(work, repeated(short, 5), repeated(clip(work, start=1), 5))
+    yield from _beside_odiff(work, repeated(short, 5))
     yield from _beside_x264(work, short, long)
 
 
@@ -114,18 +114,18 @@ def _memory(what: str, short: Cost, long: Cost, at_most: float) -> Figure:
     return Figure(f"Peak memory of {what}", long.peak_mb, "MB", at_most=at_most, detail=detail)
 
 
-def _beside_odiff(work: Path, first: Clip, shifted: Clip) -> Iterator[Figure]:
+def _beside_odiff(work: Path, first: Clip) -> Iterator[Figure]:
     copy = work / "copy"
     shutil.copytree(first.frames, copy, dirs_exist_ok=True)
+    early, other = (repeated(clip(work, start=start), 5).frames for start in (1, 100))
     for what, second, status, at_least in (
-        ("changed", shifted.frames, 1, 2),
         ("equal", copy, 0, 4),
+        ("one frame early", early, 1, 2),
+        ("every shape elsewhere in every frame", other, 1, 2),
     ):
         ours = cost_of([*FRAMEGATE, "diff", first.frames, second], status=status)
         theirs = cost_of([*peers.odiff_command(work), first.frames, second])
-        yield _faster(
-            f"`diff` beside odiff: {what} 1080p frames", ours, theirs, first.count, at_least
-        )
+        yield _faster(f"`diff` beside odiff at 1080p: {what}", ours, theirs, first.count, at_least)
 
 
 def _beside_x264(work: Path, short: Clip, long: Clip) -> Iterator[Figure]:
