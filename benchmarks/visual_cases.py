@@ -6,6 +6,7 @@ It runs in an environment of its own, with the renderers that `bench_visual.py` 
 import hashlib
 import json
 import os
+import pyexpat  # noqa: F401  # before cairo loads the system's expat, which can be too old
 import sys
 from collections.abc import Iterator
 from itertools import combinations
