@@ -7,9 +7,14 @@ import shlex
 from collections.abc import Callable, Collection, Iterable, Mapping, Sized
 from itertools import groupby, islice
 
-from framegate.model.vocabulary import FINDING_KINDS, NO_PINS, SOURCE_DIFFERS, is_golden_absent
+from framegate.model.vocabulary import (
+    FINDING_KINDS,
+    NO_PINS,
+    SOURCE_DIFFERS,
+    WithheldReason,
+    is_golden_absent,
+)
 lazy from framegate.model.row import LimitCheck
-lazy from framegate.model.vocabulary import WithheldReason
 
 PLACEHOLDER_REASON = "why it changed"
 _WITHHELD: dict[str, str] = {

@@ -21,7 +21,6 @@ from framegate.golden.record import BlessedSound
 from framegate.golden.reference import Reference, Rendered
 from framegate.golden.sound import blessed_sound, kept_sound, opened
 from framegate.golden.store import sound_name
-from framegate.media.clip import SoundPart
 from framegate.model.row import Cell, Finding
 from framegate.model.sound import Levels, SoundDifference, SoundReport, SoundReview, Track, times
 from framegate.model.spec import SceneSpec
@@ -57,7 +56,7 @@ class Hearing:
 
     @cached_property
     def sound(self) -> Soundtrack:
-        return _soundtrack(self.capture.clip.sound)
+        return Soundtrack(self.capture.clip.sound)
 
     @property
     def tracks(self) -> list[Track]:
@@ -186,7 +185,7 @@ class Hearing:
 
     @cached_property
     def _mix(self) -> Soundtrack:
-        mix = _soundtrack(self.capture.clip.mix)
+        mix = Soundtrack(self.capture.clip.mix)
         if not mix.tracks:
             raise FramegateError(f"{self._mix_name} holds no sound. Give the mix that went in.")
         return mix
@@ -216,11 +215,7 @@ class Hearing:
         return cached(self.spec.root, repr(key), kind, compute)
 
 
-def _soundtrack(parts: tuple[SoundPart, ...]) -> Soundtrack:
-    return Soundtrack(parts)
-
-
 def _sound_of(reference: Reference) -> Soundtrack:
     if isinstance(reference, Rendered):
-        return _soundtrack(reference.capture.clip.sound)
+        return Soundtrack(reference.capture.clip.sound)
     return kept_sound(reference.goldens, reference.record.sound)
