@@ -16,7 +16,7 @@ def tune_process() -> None:
     for ending in filter(None, (signal.SIGTERM, getattr(signal, "SIGHUP", None))):
         if signal.getsignal(ending) != signal.SIG_IGN:
             signal.signal(ending, signal.default_int_handler)
-    # Importing numba makes a great many objects that live for ever; looking for cycles is in vain.
+    # Importing makes a great many objects that live for ever; looking for cycles is in vain.
     gc.set_threshold(200_000)
     # OpenBLAS's idle threads spin. Renderers get `os.environ`, which this leaves as it is.
     os.putenv("OPENBLAS_NUM_THREADS", "1")
@@ -24,7 +24,7 @@ def tune_process() -> None:
 
 
 def leave(status: int) -> NoReturn:
-    """Exit without taking numba's objects apart one by one, which is a twentieth of a short job."""
+    """Exit without taking every object apart one by one, which is much of a short job."""
     for stream in (sys.stdout, sys.stderr):
         with suppress(OSError):
             stream.flush()

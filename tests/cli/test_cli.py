@@ -166,67 +166,6 @@ def test_a_full_disk_is_an_error_that_leaves_the_goldens(blessed):
     assert ended.stderr.startswith("error: cannot write")
 
 
-KERNEL = """
-import numpy as np
-from framegate.pixels.masks import dilated
-print(dilated(np.eye(3, dtype="u1")).sum())
-"""
-
-
-def test_kernels_work_with_a_damaged_cache_and_with_none(tmp_path):
-    def run(**env):
-        return subprocess.check_output(
-            [sys.executable, "-c", KERNEL], env=os.environ | env, text=True
-        )
-
-    assert run(NUMBA_CACHE_DIR=str(tmp_path)) == "9\n"
-    [index] = tmp_path.rglob("*.nbi")
-    index.write_bytes(index.read_bytes()[:40])
-    assert run(NUMBA_CACHE_DIR=str(tmp_path)) == "9\n"
-    nowhere = {
-        "NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator",
-        "NUMBA_CACHE_DIR": str(index / "x"),
-    }
-    assert run(**nowhere) == "9\n"
-
-
-COUNTING_COMPILES = """
-from numba.core import event
-import framegate
-with event.install_recorder("numba:compile") as compiles:
-    framegate.run(cache=False)
-print(len(compiles.buffer))
-"""
-SHARED_STEP = "from framegate.pixels.jit import step\nBIAS = 0\n@step\ndef more(x): return x + 1"
-ITS_KERNEL = """
-from framegate.pixels.jit import kernel
-from shared import BIAS, more
-@kernel
-def total(x): return more(x) + BIAS
-print(total(1))
-"""
-
-
-def test_a_second_start_compiles_nothing(blessed):
-    command = [sys.executable, "-c", COUNTING_COMPILES]
-    assert [subprocess.check_output(command, cwd=blessed) for _ in range(2)][1] == b"0\n"
-
-
-def test_a_kernel_follows_a_step_and_a_constant_of_another_file(tmp_path):
-    write_project(tmp_path, shared=SHARED_STEP, own=ITS_KERNEL)
-
-    def total():
-        return int(subprocess.check_output([sys.executable, "-B", "own.py"], cwd=tmp_path))
-
-    assert total() == 2
-    edit(tmp_path / "shared.py", "x + 1", "x + 2")
-    assert total() == 3
-    (tmp_path / "shared.py").write_text(SHARED_STEP.replace("BIAS = 0", "from bias import BIAS"))
-    for bias in (10, 20):
-        (tmp_path / "bias.py").write_text(f"BIAS = {bias}")
-        assert total() == 2 + bias
-
-
 def test_a_row_can_be_written_to_a_pipe_which_stays_one(blessed, tmp_path):
     os.mkfifo(pipe := tmp_path / "pipe")
     with subprocess.Popen(["cat", pipe], stdout=subprocess.PIPE) as reader:

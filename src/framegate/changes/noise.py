@@ -67,7 +67,7 @@ def unexplained(
     blocks = np.empty((6, len(due), *block_grid(due)), np.float32)
     _measure_blocks(due, got, np.empty((6, blocks.shape[3] * BLOCK), np.float32), blocks)
     excess = np.zeros((2, *blocks.shape[1:]), np.float32)
-    if _weigh_blocks(blocks, slack, excess) <= 1:
+    if _weigh_blocks(blocks, slack, np.empty(512, np.int64), excess) <= 1:
         return []
     found = _gather(due, got, excess)
     regions = []
@@ -210,9 +210,9 @@ def _starved_level(blocks: Grid) -> float:
 
 
 @kernel
-def _weigh_blocks(blocks: Grid, slack: float, excess: Grid) -> float:
+def _weigh_blocks(blocks: Grid, slack: float, counts: NDArray[np.int64], excess: Grid) -> float:
     """Divide each error by what a still and a moving picture explain. Return the greatest."""
-    counts, greatest = np.empty(512, np.int64), 0.0
+    greatest = 0.0
     luma = _level(blocks, 0, counts)
     chroma = max(_level(blocks, 1, counts), _level(blocks, 2, counts))
     if luma < 0:
@@ -236,20 +236,26 @@ def _weigh_blocks(blocks: Grid, slack: float, excess: Grid) -> float:
     return greatest
 
 
-@kernel
 def _gather(reference: Cells, copy: Cells, excess: Grid) -> NDArray[np.float64]:
     """Join the neighbouring blocks that are in excess, and return a row for each region.
 
     It holds both excesses, the error, its plane, and in cells the bounds and the worst place.
     """
-    _, planes, rows, columns = excess.shape
-    waiting = np.zeros((rows, columns), np.bool_)
-    for plane in range(planes):
-        for row in range(rows):
-            for x in range(columns):
-                waiting[row, x] |= excess[0, plane, row, x] > 1
-    stack, count = np.empty(rows * columns, np.int64), 0
+    rows, columns = (waiting := (excess[0] > 1).any(axis=0)).shape
     found = np.zeros(((rows + 1) // 2 * ((columns + 1) // 2), 10))
+    return found[: _join(reference, copy, excess, waiting, np.empty(waiting.size, np.int64), found)]
+
+
+@kernel
+def _join(
+    reference: Cells,
+    copy: Cells,
+    excess: Grid,
+    waiting: NDArray[np.bool_],
+    stack: NDArray[np.int64],
+    found: NDArray[np.float64],
+) -> int:
+    (_, planes, rows, columns), count = excess.shape, 0
     for start in range(rows * columns):
         if not waiting[start // columns, start % columns]:
             continue
@@ -268,7 +274,7 @@ def _gather(reference: Cells, copy: Cells, excess: Grid) -> NDArray[np.float64]:
                     if waiting[near, beside]:
                         waiting[near, beside], stack[depth] = False, near * columns + beside
                         depth += 1
-    return found[:count]
+    return count
 
 
 @step

@@ -2,19 +2,20 @@
 
 import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, version
 
 from msgspec import Struct
 lazy import av
 lazy import av.filter
-lazy from numba.core.caching import FunctionCache
 
 from framegate.commands.setup import describe_chromium
 from framegate.errors import FramegateError
+from framegate.files import drafted
 from framegate.sources.web.browser import GET_CHROMIUM, GET_PLAYWRIGHT
 from framegate.stage.npm import GET_NPM
 from framegate.stage.pixi import PIXI
-lazy from framegate.pixels.jit import kernel
+lazy from framegate.pixels import jit
 
 _GET_WHEEL = "pip install --force-reinstall --only-binary :all: av"
 
@@ -80,10 +81,10 @@ def _libvmaf() -> str:
 
 
 def _numba_cache() -> str:
-    try:
-        return str(FunctionCache(kernel).cache_path)  # `kernel` lives beside the kernels
-    except RuntimeError:
-        raise FramegateError("no folder can be written, so every run compiles anew") from None
+    for folder in jit.cache_folders(jit.__file__):  # most kernels live beside that file
+        with suppress(FramegateError), drafted(folder / "trial", b"", durable=False):
+            return str(folder)
+    raise FramegateError("no folder can be written, so every run compiles anew")
 
 
 def _pixi() -> str:

@@ -168,11 +168,15 @@ def _scaled(plane: Floats, step: float) -> Floats:
     )
 
 
-@kernel
 def _warped(plane: Plane, corners: NDArray[np.intp], warp: Floats) -> Floats:
     """Return the mean of each cell, taken from where the warp says."""
+    _add_warped(plane, corners, warp, means := np.zeros(corners.shape[1]))
+    return means
+
+
+@kernel
+def _add_warped(plane: Plane, corners: NDArray[np.intp], warp: Floats, means: Floats) -> None:
     height, width = plane.shape
-    means = np.zeros(corners.shape[1])
     for cell in range(means.size):
         for pixel in range(SIDE * SIDE):
             x, y = corners[0, cell] + pixel % SIDE, corners[1, cell] + pixel // SIDE
@@ -186,7 +190,6 @@ def _warped(plane: Plane, corners: NDArray[np.intp], warp: Floats) -> Floats:
             upper = plane[top, left] * (1 - part) + plane[top, right] * part
             lower = plane[bottom, left] * (1 - part) + plane[bottom, right] * part
             means[cell] += (upper + (lower - upper) * (down - top)) / (SIDE * SIDE)
-    return means
 
 
 def _finding(warp: Floats, width: int, height: int) -> Finding:

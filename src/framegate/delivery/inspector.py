@@ -126,7 +126,7 @@ class Inspector:
             )
             self._source.append(glance.source)
             self._activity.extend([*activity_of(glance.cells, before), glance.grain])
-            self._changes.append(greatest_difference(glance.cells, before) / LEVEL)
+            self._changes.append(greatest_difference(glance.cells, before, 2**15) / LEVEL)
             self._regions.add_source(glance.cells)
             self._spans.add(glance.cells)
         if glance.delivered is not None:

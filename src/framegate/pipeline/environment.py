@@ -1,12 +1,10 @@
 """What a row must know of the machine and the libraries to say whether it is comparable."""
 
 import platform
-from contextlib import suppress
 from functools import cache
 
 import av
 import numpy as np
-from llvmlite.binding import get_host_cpu_features
 
 from framegate import __version__
 from framegate.media.clip import Renderer
@@ -15,6 +13,7 @@ from framegate.media.info import VideoInfo
 from framegate.model.row import UNKNOWN_BUILD, Facts
 from framegate.model.spec import Encode
 from framegate.pixels.convert import CONVERSIONS
+from framegate.pixels.machine_code import processor_features
 
 _SCALE_FILTER = f"{CONVERSIONS}; to 4:4:4: bicubic centre-sited"
 _ARCHITECTURES = {"amd64": "x86_64", "arm64": "aarch64"}
@@ -77,9 +76,8 @@ def pipeline_facts(info: VideoInfo) -> Facts:
 @cache
 def instruction_set() -> str:
     level = "asimd" if _architecture() == "aarch64" else "baseline"
-    with suppress(RuntimeError):  # LLVM cannot ask every system
-        features = get_host_cpu_features()
-        level = next((name for feature, name in _LEVELS.items() if features.get(feature)), level)
+    features = processor_features()
+    level = next((name for feature, name in _LEVELS.items() if feature in features), level)
     return f"{_architecture()} {level}"
 
 

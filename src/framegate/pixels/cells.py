@@ -32,7 +32,7 @@ def plane_cells(plane: Plane) -> Cells:
 
 
 @kernel
-def greatest_difference(one: Cells, other: Cells, enough: int = 2**15) -> int:
+def greatest_difference(one: Cells, other: Cells, enough: int) -> int:
     """Return the most by which two cells differ, or any difference that is above `enough`."""
     greatest = np.int16(0)
     for plane in range(one.shape[0]):

@@ -15,7 +15,7 @@ from framegate.sources.processes import Processes
 from framegate.sources.resources import SharedResources
 from framegate.threads import cores
 
-_FRAMES_AHEAD = 24  # enough to keep the cores busy while numba loads
+_FRAMES_AHEAD = 24  # enough to keep the cores busy while the measuring starts
 _CHARACTERS_AHEAD = 2**25
 
 
