@@ -16,7 +16,7 @@ from framegate.changes.alignment import (
 from framegate.changes.regions import FrameRegions, find_regions
 from framegate.changes.sides import Side, frames_at
 from framegate.changes.sketches import Sketches
-from framegate.changes.tracks import Track, Tracker
+from framegate.changes.tracks import Track, tracks_of
 from framegate.pixels.frame import Bytes, Frame
 from framegate.pixels.matching_frames import Indices
 from framegate.threads import in_order
@@ -71,16 +71,18 @@ class ClipPair:
             for start, end in pairwise([*starts, len(new)])
             if old[start] != new[start] or start in to_sketch or end - 1 in to_sketch
         ]
-        tracker = Tracker()
-        for run, (found, drawn) in zip(runs, self._looks(runs, partners, to_sketch), strict=True):
-            for side, index, sketch in zip(
-                (self.old, self.new), (partners[run[0]], run[0]), drawn, strict=False
-            ):
-                self.sketches.keep(side, index, sketch)
-            if found:
-                tracker.add(run, found)
-        tracker.finish()
-        return tracker.tracks
+
+        def seen() -> Iterator[tuple[range, FrameRegions]]:
+            looks = self._looks(runs, partners, to_sketch)
+            for run, (found, drawn) in zip(runs, looks, strict=True):
+                for side, index, sketch in zip(
+                    (self.old, self.new), (partners[run[0]], run[0]), drawn, strict=False
+                ):
+                    self.sketches.keep(side, index, sketch)
+                if found:
+                    yield run, found
+
+        return tracks_of(seen(), self.new.clip.pixels)
 
     def _looks(
         self, runs: list[range], partners: Indices, to_sketch: Set[int]

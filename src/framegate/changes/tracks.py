@@ -1,6 +1,6 @@
 """Following changed regions through the frames, and naming them in a few of those."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from framegate.changes.naming import Name, name_regions
 from framegate.changes.regions import FrameRegions, Layer, Region
 from framegate.model.notation import Box
 from framegate.pixels.regions import Flags
+from framegate.threads import in_order
 
 _MOST_TRACKS = 200  # further regions share one
 _NAMINGS_AT_FIRST, _FRAMES_PER_NAMING = 24, 4  # naming a frame costs as much as reading several
@@ -38,6 +39,7 @@ class Track:
     sightings: list[Sighting] = field(default_factory=list)
     age: int = 0  # the different pictures that it has been seen in
     named_at: int = 0
+    heaviest_named: float = 0
     steady_since: int = 0
     stood_still: bool = False
     at_rest: bool = False  # its last two frames differ in the same way
@@ -49,8 +51,7 @@ class Track:
     @property
     def is_due(self) -> bool:
         """Name it when it is new, has doubled its age, or has grown by half."""
-        heaviest = max((each.weight for each in self.sightings), default=0)
-        return self.age > 2 * self.named_at or self.region.weight > 1.5 * heaviest
+        return self.age > 2 * self.named_at or self.region.weight > 1.5 * self.heaviest_named
 
     @property
     def may_be_ghost(self) -> bool:
@@ -72,21 +73,42 @@ class Track:
         self.certain |= region.certain
 
 
-class Tracker:
+_ToName = tuple[FrameRegions, dict[Track, Region]]
+
+
+def tracks_of(seen: Iterable[tuple[range, FrameRegions]], pixels: int) -> list[Track]:
+    """Follow regions through runs of frames, each of which shows one pair of pictures.
+
+    Which frames are named never depends on a name, so other threads can work those out.
+    """
+    tracker = _Tracker()
+
+    def chosen() -> Iterator[_ToName]:
+        for frames, found in seen:
+            yield from tracker.add(frames, found)
+        yield from tracker.choose_last()
+
+    for own, names in in_order(lambda each: (each[1], name_regions(each[0])), chosen(), pixels):
+        for track, region in own.items():
+            track.sightings.append(Sighting(names[region], region.weight))
+    return tracker.tracks
+
+
+class _Tracker:
     def __init__(self) -> None:
         self.tracks: list[Track] = []
         self._live: list[Track] = []  # those of the frames added last
         self._gathering: dict[Layer, Track] = {}
-        self._previous: tuple[FrameRegions, dict[Track, Region]] | None = None  # if not named
+        self._previous: _ToName | None = None  # unless it was chosen
         self._namings = float(_NAMINGS_AT_FIRST)
 
-    def add(self, frames: range, found: FrameRegions) -> None:
-        """Take in successive frames that all show the same pair of pictures."""
+    def add(self, frames: range, found: FrameRegions) -> Iterator[_ToName]:
+        """Take in a run of frames. Yield it, or the run before, if that is to be named."""
         local = [region for region in found.regions if region.layer == "local"]
         recent = [track for track in self._live if frames[0] - track.last <= 1]
         links = _links(recent, local, frames[0], found.old.shape[1])
         if any(track not in links for track in self._live):
-            self.finish()
+            yield from self.choose_last()
         for region in found.regions:
             if region not in links.values():
                 links[self._track_for(region, frames[0])] = region
@@ -101,17 +123,17 @@ class Tracker:
         self._previous = found, own
         self._namings = min(self._namings + len(frames) / _FRAMES_PER_NAMING, _NAMINGS_AT_FIRST)
         if any(track.is_due for track in own):
-            self.finish()
+            yield from self.choose_last()
 
-    def finish(self) -> None:
-        """Name the regions of the frames added last, if the budget allows."""
-        if self._previous and self._previous[1] and self._namings >= 1:
-            found, own = self._previous
-            names, self._namings = name_regions(found), self._namings - 1
-            for track, region in own.items():
-                track.sightings.append(Sighting(names[region], region.weight))
+    def choose_last(self) -> Iterator[_ToName]:
+        """Yield the run that was added last, if the budget allows."""
+        last, self._previous = self._previous, None
+        if last and last[1] and self._namings >= 1:
+            self._namings -= 1
+            for track, region in last[1].items():
                 track.named_at = track.age
-        self._previous = None
+                track.heaviest_named = max(track.heaviest_named, region.weight)
+            yield last
 
     def _track_for(self, region: Region, frame: int) -> Track:
         """Noise has one track, and so has all that comes after too many others."""
