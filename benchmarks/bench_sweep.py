@@ -24,7 +24,7 @@ SOURCES = {
     "page": "A page",
     "shots": "Shots",
 }
-LONG_SECONDS, LONG_FPS = 180, 8
+LONG_SECONDS, LONG_FPS = 180, 24
 BLESS, CHECK = [*FRAMEGATE, "bless", "--reason", "benchmark"], [*FRAMEGATE, "check"]
 _CALL = "import framegate, sys; sys.exit(['pass', 'fail'].index(framegate.check().outcome.value))"
 CHECKS = {
@@ -35,18 +35,18 @@ CHECKS = {
 
 
 def measure(work: Path) -> Iterator[Figure]:
-    _costs(work, project(work, "command", SMALL), SMALL)  # compiles the kernels
+    _costs(work, project(work, "command", SMALL))  # compiles the kernels
     for size in (SMALL, HD):
         for source, what in SOURCES.items():
             scene = project(work, source, size)
-            costs = _costs(work, scene, size)
+            costs = _costs(work, scene)
             if source in ("folder", "video", "command"):
                 costs |= _costs_without_a_project(work, source, size)
             yield _figure(f"{what}, {size[0]}×{size[1]}", scene, costs)
     yield from _three_minutes(work)
 
 
-def _costs(work: Path, scene: Project, size: Size) -> dict[str, Cost]:
+def _costs(work: Path, scene: Project) -> dict[str, Cost]:
     folder = _fresh_copy(scene.blessed, work / "project")
     once = partial(cost_of, cwd=folder, repeat=1)
     _git(folder, "init")
@@ -54,8 +54,7 @@ def _costs(work: Path, scene: Project, size: Size) -> dict[str, Cost]:
     _commit(folder)
     costs["run"] = once([*FRAMEGATE, "run"])
     costs |= {name: once(command) for name, command in CHECKS.items()}
-    if size == SMALL:
-        costs["exam"] = once([*FRAMEGATE, "exam"], status=(0, 1))
+    costs["exam"] = once([*FRAMEGATE, "exam"], status=(0, 1))
     warm = _fresh_copy(folder / ".framegate", work / "warm")
     shutil.copytree(scene.edited, folder, dirs_exist_ok=True)
     _commit(folder)

@@ -82,7 +82,7 @@ def test_the_exams_table_tells_the_outcomes_apart(blessed):
 def test_commands_on_rows_load_no_pixel_library(tmp_path, arguments):
     imported = cli(*arguments, cwd=tmp_path, PYTHONPROFILEIMPORTTIME="1").err
     modules = {line.split("|")[-1].strip() for line in imported.splitlines()}
-    assert "click" in modules and modules.isdisjoint({"numpy", "numba", "av", "playwright"})
+    assert "click" in modules and modules.isdisjoint({"numpy", "llvmlite", "av", "playwright"})
 
 
 def test_shell_completion_offers_the_commands(tmp_path):

@@ -68,7 +68,7 @@ def test_comparing_loads_no_pixel_library():
     done = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     )
-    assert not {"numpy", "numba", "av", "playwright"} & set(done.stdout.split())
+    assert not {"numpy", "llvmlite", "av", "playwright"} & set(done.stdout.split())
 
 
 @pytest.mark.parametrize(

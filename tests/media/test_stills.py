@@ -171,7 +171,7 @@ def test_a_missing_file_or_a_folder_is_a_plain_error(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("module", "unloaded"), [("locations", "av numba PIL tifffile"), ("arrays", "av numba")]
+    ("module", "unloaded"), [("locations", "av llvmlite PIL tifffile"), ("arrays", "av llvmlite")]
 )
 def test_readers_load_no_library_before_they_need_it(module, unloaded):
     code = f"import sys, framegate.media.{module}; print(*sys.modules)"

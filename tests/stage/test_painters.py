@@ -66,4 +66,4 @@ def test_only_the_owl_holds_still():
 def test_a_scene_loads_no_heavy_library():
     code = "import sys, framegate.stage.scenes.sprite, framegate.stage.pixi; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"av", "numba", "numpy", "playwright"} & set(loaded)
+    assert not {"av", "llvmlite", "numpy", "playwright"} & set(loaded)

@@ -8,7 +8,6 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from framegate.compare.advice import mending_command
 from framegate.model.outcome import Outcome
 from framegate.model.results import Measurement, RunResult
 from framegate.model.row import Cell, Declaration, Declarations, Row, SceneBlock
@@ -24,6 +23,7 @@ from framegate.report.terminal import (
     table,
 )
 from framegate.report.text import BETTER, FAMILY_NAMES, number, scenes_headline
+lazy from framegate.compare.advice import mending_command
 
 _NAME_WIDTH, _COLUMN_WIDTH = 34, 11
 _WRITTEN_UNITS = ("px", "dB", "bytes", "LUFS", "LU", "dBTP")
