@@ -24,7 +24,7 @@ def tune_process() -> None:
 
 
 def leave(status: int) -> NoReturn:
-    """Exit without taking every object apart one by one, which is much of a short job."""
+    """Exit without taking every object apart one by one, for which a short job would wait."""
     for stream in (sys.stdout, sys.stderr):
         with suppress(OSError):
             stream.flush()

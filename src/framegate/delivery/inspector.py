@@ -31,6 +31,7 @@ from framegate.pixels.cells import LEVEL, Cells, cells_of, greatest_difference
 from framegate.pixels.planes import FramePair, Plane, Planes
 
 _MOST_SAMPLED = 4
+_NEVER_ENOUGH = 2**15  # above any difference of cells, so that the greatest one is found
 _PALETTE_ERROR = 32  # code values by which a GIF's palette may move a flat colour
 
 
@@ -126,7 +127,7 @@ class Inspector:
             )
             self._source.append(glance.source)
             self._activity.extend([*activity_of(glance.cells, before), glance.grain])
-            self._changes.append(greatest_difference(glance.cells, before, 2**15) / LEVEL)
+            self._changes.append(greatest_difference(glance.cells, before, _NEVER_ENOUGH) / LEVEL)
             self._regions.add_source(glance.cells)
             self._spans.add(glance.cells)
         if glance.delivered is not None:
